@@ -52,7 +52,7 @@ def store(path: Path, measure: bool = False) -> list[str]:
     """Store one run. With `measure`, also each number's Monte Carlo error. Returns what stood in the way."""
     notebook, tables = read_notebook(path), TablesRead()
     with TemporaryDirectory() as scratch:
-        parameters = {"OUTPUT_DIR": str(Path(scratch, "results"))}
+        parameters = {"OUTPUT_DIR": str(Path(scratch, "results", f"lesson_{path.name[:2]}"))}
         for count, (cell, outputs) in enumerate(run_cells(notebook, {}, parameters), start=1):
             keep(cell, count, [without_folder(output, scratch) for output in outputs])
         settings = [names_a_private_file(cell, listed()) for cell in code_cells(notebook)]
@@ -85,7 +85,7 @@ def write(notebook: NotebookNode, path: Path) -> None:
 def without_folder(output: NotebookNode, folder: str) -> NotebookNode:
     texts = output.get("data", output)
     for kind in [kind for kind in texts if kind.startswith("text")]:
-        texts[kind] = texts[kind].replace(folder, "…/notebooks")
+        texts[kind] = texts[kind].replace(folder, "…")
     return output
 
 
