@@ -1,4 +1,4 @@
-"""Scores for forecasts given as draws: one row of draws for each observation."""
+"""Scores for forecasts, given as a row of draws or of quantiles for each observation."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,6 +28,12 @@ def crps(draws: ArrayLike, observed: ArrayLike) -> Floats:
     # Sorted, a draw's rank says how often it is the larger of a pair, so no pairs need forming.
     weights = (2 * np.arange(count) + 1 - count) / count**2
     return np.abs(rows - values[:, None]).mean(axis=1) - np.sort(rows, axis=1) @ weights
+
+
+def pinball(quantiles: ArrayLike, observed: ArrayLike, shares: ArrayLike) -> Floats:
+    """Each observation's pinball loss, averaged over the last axis: a quantile for each of the shares."""
+    miss = np.asarray(observed, dtype=float)[..., None] - np.asarray(quantiles)
+    return np.mean(miss * (np.asarray(shares) - (miss < 0)), axis=-1)
 
 
 def coverage(draws: ArrayLike, observed: ArrayLike, prob: float = 0.94) -> float:

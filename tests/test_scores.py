@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pytest import approx
 from scipy import stats
+from sklearn.metrics import mean_pinball_loss
 
-from helpers.scores import coverage, crps
+from helpers.scores import coverage, crps, pinball
 
 quick = settings(derandomize=True, deadline=None, max_examples=50, database=None)
 amounts = st.floats(-1e4, 1e4)
@@ -34,6 +35,16 @@ def test_crps_of_a_normal_matches_the_closed_form(z):
     draws = stats.norm.ppf((np.arange(10_000) + 0.5) / 10_000)
     exact = z * (2 * stats.norm.cdf(z) - 1) + 2 * stats.norm.pdf(z) - 1 / np.sqrt(np.pi)
     assert crps([draws], [z]) == approx([exact], abs=1e-4)
+
+
+@quick
+@given(forecasts())
+def test_each_rows_pinball_loss_is_scikit_learns(forecast):
+    quantiles, observed = forecast
+    shares = np.linspace(0.03, 0.9, quantiles.shape[1])
+    for loss, row, value in zip(pinball(quantiles, observed, shares), quantiles, observed, strict=True):
+        theirs = [mean_pinball_loss([value], [q], alpha=share) for q, share in zip(row, shares, strict=True)]
+        assert loss == approx(np.mean(theirs), abs=1e-8)
 
 
 @quick

@@ -5,6 +5,7 @@ import pandas as pd
 
 from helpers.assignments.shop import Shop, Suspect
 from helpers.exercises import numbers, require
+from helpers.scores import pinball
 
 FEWEST_DRAWS, MOST_DRAWS_JUDGED = 200, 1000
 LEVELS = np.linspace(0.025, 0.975, 20)
@@ -48,8 +49,8 @@ def share_explained(place: np.ndarray, column: pd.Series) -> float:
 
 
 def pinball_loss(draws: np.ndarray, outcomes: np.ndarray) -> float:
-    misses = outcomes - np.quantile(draws, LEVELS, axis=1)[:, :, None]
-    return float(np.mean(misses * (LEVELS[:, None, None] - (misses < 0))))
+    quantiles = np.quantile(draws, LEVELS, axis=1).T
+    return float(pinball(quantiles[:, None], outcomes, LEVELS).mean())  # each row has many outcomes
 
 
 def judge(
