@@ -17,8 +17,9 @@ from scipy import stats
 
 from benchmarks.measure import print_table, sized
 from coursekit.author.run import run_lesson
-from helpers.forecast.rival import boosting, pinball
+from helpers.forecast.rival import boosting
 from helpers.forecast.verdicts import total_of
+from helpers.scores import pinball
 
 SHARES = [0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97]
 # Each is a package, a table, the target and the predictors. The design was settled on the first half alone.

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 import pymc as pm
 
+from benchmarks.accuracy import SHARES
 from benchmarks.measure import print_table, sized, time_lesson
 from coursekit.author.run import run_lesson
 from coursekit.lessons import lesson_path
 from helpers.forecast.fitting import laplace
-from helpers.forecast.rival import pinball
+from helpers.scores import pinball
 
 PREDICTORS = [*(f"x{number}" for number in range(8)), "region", "channel"]
-SHARES = [0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97]
 
 
 def write_table(folder: Path, rows: int, customers: int = 0) -> dict[str, object]:

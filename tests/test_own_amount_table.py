@@ -21,15 +21,16 @@ from pytest import approx
 
 from coursekit.author.run import run_cells, run_code, run_lesson
 from coursekit.lessons import code_cells, lesson_path, read_notebook
-from helpers.forecast import Forecaster, choices, fitting
+from helpers.forecast import Forecaster, fitting, samples
 from helpers.forecast.choices import choose_likelihood, learn_terms, read_for_forecast
+from helpers.forecast.from_pymc import EditedForecaster
 from helpers.forecast.report import Report
 from helpers.forecast.verdicts import judge
 from helpers.tables import TableError, split_rows
 
 NOTEBOOK = read_notebook(lesson_path("11"))
 WITHOUT_FIRST_TRY = NotebookNode(
-    cells=[cell for cell in NOTEBOOK.cells if not re.search("straight_|plot_against", cell.source)]
+    cells=[cell for cell in NOTEBOOK.cells if not re.search("straight_|plot_", cell.source)]
 )
 ROWS = 3000
 
@@ -60,8 +61,7 @@ def answer(parameters_for):
         lesson = run_lesson(WITHOUT_FIRST_TRY, parameters_for(table, **others), until="fit_forecaster")
         lesson.SAMPLER["draws"] = draws
         if edit:
-            source = next(cell.source for cell in code_cells(NOTEBOOK) if "def build_model" in cell.source)
-            assert edit[0] in source
+            (source,) = (cell.source for cell in code_cells(NOTEBOOK) if edit[0] in cell.source)
             run_code(source.replace(*edit), lesson.fit_forecaster.__globals__)
         with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()) as printed:
             warnings.simplefilter("error", RuntimeWarning)
@@ -69,7 +69,7 @@ def answer(parameters_for):
             forecaster = lesson.fit_forecaster(lesson.train, terms)
             judgement = judge(forecaster, lesson.table, lesson.train, lesson.test, race)
         report = Report(lesson.table, judgement, forecaster, lesson.train)
-        report.printed = printed.getvalue()
+        report.printed, report.build_model = printed.getvalue(), lesson.build_model
         return report
 
     return answer
@@ -96,6 +96,11 @@ def line_with_noise(rng, rows=ROWS):
 
 def around(mean, rng, shape=4):
     return rng.gamma(shape, mean / shape)
+
+
+def reloaded(report, folder):
+    (folder / "model.nc").write_bytes(report.files()["model.nc"])
+    return Forecaster.load(folder / "model.nc")
 
 
 def sd_of(effect):
@@ -175,8 +180,7 @@ def test_a_page_that_raises_the_mean_and_the_spread_is_seen_to_raise_it(answer, 
     assert sd_of(effect) == approx(np.hypot(*pages.sem()), rel=0.13) and "widened" in str(report)
     variances = mean**2 * np.expm1(spread**2)
     assert sd_of(report.judgement.total) == approx(np.sqrt(0.2 * variances.sum() / 0.8), rel=0.15)
-    report.forecaster.save(tmp_path / "model.nc")
-    assert Forecaster.load(tmp_path / "model.nc").widening == report.forecaster.widening
+    assert reloaded(report, tmp_path).widening == report.forecaster.widening
 
 
 def customers_who_repeat(rng, customers=60, visits=12):
@@ -192,27 +196,56 @@ def test_customers_who_repeat_are_pooled_unasked(answer, rng, tmp_path):
     assert_sound(report, "gamma")
     assert report.coefficients.loc["member", "sd"] == approx(0.5 * np.sqrt(2 / 30), rel=0.25)
 
-    report.forecaster.save(tmp_path / "model.nc")
     (tmp_path / "new.csv").write_text("member,Customer\n0,c0\n0,stranger\n0,stranger\n", encoding="utf-8")
-    saved = Forecaster.load(tmp_path / "model.nc")
+    saved = reloaded(report, tmp_path)
     known, stranger, again = np.log(saved.simulate(saved.read_rows(tmp_path / "new.csv").rows))
     assert known.std() == approx(0.21, abs=0.03) and stranger.std() == approx(0.54, abs=0.1)
     assert np.corrcoef(stranger, again)[0, 1] > 0.7
 
+    # An edited model is run by PyMC, and must treat known and new groups as the saved one does.
+    rows = saved.read_rows(tmp_path / "new.csv").rows
+    edited = EditedForecaster(saved.terms, saved.draws, build=report.build_model).expected(rows, every=8)
+    assert edited[0] == approx(saved.expected(rows, every=8)[0])
+    assert edited[1] == approx(edited[2]) and np.log(edited[1]).std() == approx(0.5, abs=0.12)
+
+
+def test_the_samplers_form_of_the_offsets_is_the_same_model(parameters_for, rng):
+    table = customers_who_repeat(rng).assign(x=lambda rows: rng.normal(size=len(rows)))
+    lesson = run_lesson(WITHOUT_FIRST_TRY, parameters_for(table), until="fit_forecaster")
+    terms = learn_terms(lesson.table, lesson.train, "zeros")
+    plain, centred = (
+        lesson.build_model(lesson.train, replace(terms, for_sampler=way)) for way in (False, True)
+    )
+    variables = [*centred.free_RVs, *centred.deterministics]
+    drawn = pm.draw(variables, random_seed=0, mode="FAST_COMPILE")
+    values = {variable.name: value for variable, value in zip(variables, drawn, strict=True)}
+
+    def log_density(model):
+        point = {}
+        for free in model.free_RVs:
+            is_logged = model.rvs_to_transforms[free] is not None
+            point[model.rvs_to_values[free].name] = (
+                np.log(values[free.name]) if is_logged else values[free.name]
+            )
+        return model.compile_logp(mode="FAST_COMPILE")(point)
+
+    assert not np.allclose(values["mean_heights"], values["mean_offsets"])
+    assert log_density(centred) == approx(log_density(plain))
+
 
 def test_groups_outside_the_sample_get_their_own_offsets(answer, rng, monkeypatch, tmp_path):
-    monkeypatch.setattr(choices, "MOST_SAMPLER_ROWS", 600)
-    monkeypatch.setattr(choices, "MOST_GROUPS", 60)
+    monkeypatch.setattr(samples, "MOST_SAMPLER_ROWS", 600)
+    monkeypatch.setattr(samples, "MOST_GROUPS", 60)
+    monkeypatch.setattr(fitting, "LOW_RANK_GROUPS", 0)
     report = answer(customers_who_repeat(rng, 400), draws=1000, GROUP_COLUMN="Customer")
     assert "seeded sample" in report.printed and len(report.forecaster.terms.groups) < 70
+    # Without hierarchical centring, `member` and the offsets hold each other back.
+    assert int(re.search(r"lowest ESS ([\d,]+)", report.printed)[1].replace(",", "")) > 1500
     assert_sound(report, "gamma")
     rows = report.predictions
     assert np.log(rows["actual"] / rows["mean"]).std() < 0.23  # the noise alone is 0.2
-    report.forecaster.save(tmp_path / "model.nc")
     some = report.fitted_rows.head(50)
-    pd.testing.assert_frame_equal(
-        Forecaster.load(tmp_path / "model.nc").predict(some), report.forecaster.predict(some)
-    )
+    pd.testing.assert_frame_equal(reloaded(report, tmp_path).predict(some), report.forecaster.predict(some))
 
 
 def test_repeats_that_are_not_pooled_get_no_intervals(answer, rng):
@@ -299,8 +332,7 @@ def test_a_yes_or_no_gets_chances_and_a_saved_model(answer, rng, tmp_path):
     assert f"highest chances holds {top:.0f} of their" in str(report)
     truth = np.mean(1 / (1 + np.exp(0.5 - x)) - 1 / (1 + np.exp(1.5 - x)))
     assert report.effects.loc["mailed", "change"] == approx(truth, abs=0.04)
-    report.forecaster.save(tmp_path / "model.nc")
-    new = Forecaster.load(tmp_path / "model.nc").predict(pd.DataFrame({"mailed": [1], "x": [0.5]}))
+    new = reloaded(report, tmp_path).predict(pd.DataFrame({"mailed": [1], "x": [0.5]}))
     assert new["mean"].item() == approx(0.5, abs=0.05)
 
     draws, test = report.forecaster.draws, report.table.rows.loc[report.predictions.index]
@@ -364,8 +396,8 @@ def test_auto_never_looks_at_the_test_rows(prepared, rng):
     "old, new, is_saved",
     [
         ('pm.HalfNormal("sigma", 1)', 'pm.Exponential("sigma", 1)', True),
-        ('pm.Gamma("y", **gamma,', 'pm.LogNormal("y", mu, sigma,', False),
-        ('line("mean")', 'line("mean") + pm.Normal("jump", 0, 1) * (rows["a"].to_numpy() > 5)', False),
+        ('pm.Gamma("y", mu=exp(mu), sigma=exp(mu) * sigma,', 'pm.LogNormal("y", mu, sigma,', False),
+        ('"mean", data)', '"mean", data) + pm.Normal("jump", 0, 1) * (rows["a"].to_numpy() > 5)', False),
     ],
 )
 def test_an_edited_model_still_scores_and_predicts(answer, rng, old, new, is_saved):

@@ -1,7 +1,6 @@
-"""What "auto" decides: the likelihood, the group column and the terms. Least squares is its quick guide."""
+"""Read lesson 11's table, and settle what "auto" means for its likelihood and its group column."""
 
 import re
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from helpers.forecast.rows import columns_of
-from helpers.forecast.terms import YEAR, Key, Terms, product
+from helpers.forecast.learning import learn_terms
+from helpers.forecast.least_squares import alikeness, residuals_of
+from helpers.forecast.samples import GUIDE_ROWS, sample_rows, whole_groups
+from helpers.forecast.terms import columns_of
 from helpers.tables import Table, TableError, read_table
+
+__all__ = ["alike_column", "choose_likelihood", "learn_terms", "read_for_forecast"]
 
 TARGET_KINDS = {
     "auto": "auto",
@@ -23,15 +26,9 @@ TARGET_KINDS = {
     "zeros": "zero or more",
     "yes/no": "yes/no",
 }
-STRAIGHT = ["normal", "lognormal"]
 GROUP_NAME = re.compile(
     r"cust|client|user|member|household|account|store|shop|branch|product|sku|\bid|id$", re.I
 )
-
-GUIDE_ROWS = 10_000
-MOST_ROWS, MOST_CELLS = 50_000, 12_000_000
-MOST_SAMPLER_ROWS, MOST_GROUPS = 4_000, 800
-MOST_PAIRED, MOST_PAIR_COLUMNS = 12, 120
 
 
 def read_for_forecast(
@@ -72,7 +69,7 @@ def choose_likelihood(table: Table, train: pd.DataFrame, asked_for: str = "auto"
         some = sample_rows(train, table, GUIDE_ROWS)
         counts = some[table.target].to_numpy() - min(y.min(), 1)
         # A count likelihood can't have a variance below its mean.
-        if _residuals(_straight_columns(some, table), counts).var() > 0.6 * counts.mean():
+        if residuals_of(_straight_columns(some, table), counts).var() > 0.6 * counts.mean():
             return "count"
     return "zeros" if y.min() == 0 else "gamma"
 
@@ -83,24 +80,12 @@ def alike_column(table: Table) -> str | None:
     for name, codes in ({} if table.group_column else table.possible_groups).items():
         codes = codes[codes >= 0]
         if codes.nunique() >= 20 or GROUP_NAME.search(name):
-            rows = _whole_groups(table.rows.loc[codes.index], codes, GUIDE_ROWS, GUIDE_ROWS // 5)
+            rows = whole_groups(table.rows.loc[codes.index], codes, GUIDE_ROWS, GUIDE_ROWS // 5)
             y = stats.rankdata(rows[table.target])
-            share, p_value = _alikeness(_residuals(_straight_columns(rows, table), y), codes[rows.index])
+            share, p_value = alikeness(residuals_of(_straight_columns(rows, table), y), codes[rows.index])
             if share > 0.02 and p_value < 1e-4:
                 found[name] = share
     return max(found, key=lambda name: found[name], default=None)
-
-
-def _alikeness(residuals: np.ndarray, groups: pd.Series) -> tuple[float, float]:
-    """The share of the variance that lies between groups, and its p-value, by analysis of variance."""
-    codes = pd.factorize(groups)[0]
-    sizes = np.bincount(codes)
-    rows, count = len(codes), len(sizes)
-    means = np.bincount(codes, residuals) / sizes
-    if not 1 < count < rows or not (within := np.sum((residuals - means[codes]) ** 2) / (rows - count)):
-        return float(1 < count < rows), float(not 1 < count < rows)
-    ratio = sizes @ (means - residuals.mean()) ** 2 / (count - 1) / within
-    return max(ratio - 1, 0) / (ratio - 1 + rows / count), stats.f.sf(ratio, count - 1, rows - count)
 
 
 def _straight_columns(rows: pd.DataFrame, table: Table) -> np.ndarray:
@@ -109,240 +94,3 @@ def _straight_columns(rows: pd.DataFrame, table: Table) -> np.ndarray:
     if table.time_column:
         columns.append(stats.rankdata(rows[table.time_column])[:, None])
     return np.hstack([np.zeros((len(rows), 1)), *columns])
-
-
-def _basis(columns: np.ndarray, tiny: float = 1e-9) -> np.ndarray:
-    """Columns of length 1, at right angles, that span the same space."""
-    values, vectors = np.linalg.eigh(columns.T @ columns)
-    kept = values > tiny * len(columns)
-    return columns @ (vectors[:, kept] / np.sqrt(values[kept]))
-
-
-def _standardised(columns: np.ndarray) -> np.ndarray:
-    return (columns - columns.mean(axis=0)) * _inverse(columns.std(axis=0))
-
-
-def _inverse(sizes: np.ndarray) -> np.ndarray:
-    return np.divide(1, sizes, out=np.zeros_like(sizes), where=sizes > 1e-100)
-
-
-def _residuals(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
-    basis = _basis(_standardised(columns))
-    return y - y.mean() - basis @ (basis.T @ y)
-
-
-def sample_rows(rows: pd.DataFrame, table: Table | Terms, most: int) -> pd.DataFrame:
-    """A seeded sample, and a few more rows of any level that it would hardly show."""
-    if len(rows) <= most:
-        return rows
-    order = np.random.default_rng(0).permutation(len(rows))
-    kept = np.arange(len(rows)) < most
-    for name, known in table.levels.items():
-        if known:
-            shuffled = rows[name].iloc[order]
-            kept |= shuffled.groupby(shuffled, observed=True).cumcount().to_numpy() < 10
-    return rows.iloc[np.sort(order[kept])]
-
-
-def _whole_groups(rows: pd.DataFrame, groups: pd.Series, most_rows: int, most_groups: int) -> pd.DataFrame:
-    """A sample of groups first, so that each keeps enough rows to show how alike they are."""
-    rng = np.random.default_rng(0)
-    codes, names = pd.factorize(groups)
-    rows = rows[rng.permutation(len(names))[codes] < most_groups]
-    return rows.iloc[np.sort(rng.permutation(len(rows))[:most_rows])]
-
-
-def learn_terms(table: Table, rows: pd.DataFrame, likelihood: str, flexible: bool = True) -> Terms:
-    """Terms for these training rows. Unless `flexible`, each predictor is just a straight line."""
-    levels, y = table.levels, rows[table.target].to_numpy()
-    ranges = {name: [float(rows[name].min()), float(rows[name].max())] for name in levels if not levels[name]}
-    terms = Terms(likelihood, table.target, levels, ranges, dict(table.units))
-    terms.lowest = int(likelihood == "count" and y.min() >= 1)
-    terms.whole = likelihood in ["gamma", "zeros"] and bool((y % 1 == 0).all())
-    if flexible:
-        terms.group_column = table.group_column
-    if flexible := flexible and likelihood not in STRAIGHT:
-        _add_time(terms, table.time_column, rows)
-
-    rows = _rows_to_fit(terms, rows, flexible)
-    terms.fitted = rows.index
-    _set_scale(terms, terms.outcome(rows))
-    rows = sample_rows(rows, terms, MOST_ROWS)
-    guide = sample_rows(rows, terms, GUIDE_ROWS)
-    if flexible:
-        _add_logs_and_knots(terms, guide, len(rows))
-    curves: list[Key] = [("curve", name) for name in terms.knots]
-    curves += [("month", str(terms.time_column))] * ("year" in terms.seasons)
-    if flexible and likelihood != "yes/no":
-        few_levels = [key for key in terms.straight if len(levels.get(key[1]) or []) <= 50]
-        terms.noise = [("noise", name) for kind, name in few_levels if kind == "straight"]
-    for kind, name in [*terms.straight, *curves, *terms.noise]:
-        terms.arrays[f"mean {kind} {name}"] = terms.raw_block(rows, kind, name).mean(axis=0)
-
-    needed = _needed_bends(terms, guide, curves) if flexible else []
-    terms.bends = [[key] for key in curves] + [keys for keys in needed if len(keys) == 2]
-    terms.noise += [key for key in curves if [key] in needed and ("noise", key[1]) in terms.noise]
-    _add_weights(terms, rows, needed)
-    if terms.group_column:
-        _add_groups(terms, rows)
-    return terms
-
-
-def _rows_to_fit(terms: Terms, rows: pd.DataFrame, flexible: bool) -> pd.DataFrame:
-    if terms.group_column:
-        groups = terms.group_of(rows)
-        if len(rows) > MOST_SAMPLER_ROWS:
-            most = max(MOST_GROUPS, MOST_SAMPLER_ROWS * groups.nunique() // len(rows))
-            some = _whole_groups(rows, groups, MOST_SAMPLER_ROWS, most)
-            rows = rows.loc[some.index.union(sample_rows(rows, terms, 0).index)]
-        return rows
-    most = MOST_CELLS // (len(terms.names) + 2)
-    return sample_rows(rows, terms, min(most, MOST_ROWS) if flexible else most)
-
-
-def _add_time(terms: Terms, name: str | None, rows: pd.DataFrame) -> None:
-    if name is None:
-        return
-    terms.time_column, terms.dated = name, rows[name].dtype.kind == "M"
-    times = np.unique(terms.times(rows))
-    if len(times) < 3:
-        return
-    terms.period, span = [times[0], times[-1]], times[-1] - times[0]
-    shown = {
-        "day": span >= 3 and np.ptp(times % 1) > 0.1,
-        "week": span >= 20 and np.median(np.diff(times)) < 6 and np.ptp(np.floor(times) % 7) > 0,
-        "year": span >= 1.5 * YEAR and np.median(np.diff(times)) < 100,
-    }
-    terms.seasons = [season for season in shown if terms.dated and shown[season]]
-
-
-def _set_scale(terms: Terms, y: np.ndarray) -> None:
-    """The line's value for an average row, and how far it can plausibly move."""
-    if terms.likelihood in ["normal", "student"]:
-        centre, scale = y.mean(), y.std()
-    elif terms.likelihood == "yes/no":
-        centre, scale = np.log((y.sum() + 0.5) / (np.sum(1 - y) + 0.5)), 2
-    elif terms.likelihood == "count":
-        centre, scale = np.log(y.mean() or 1 / len(y)), 1
-    else:
-        logs = np.log(y[y > 0])
-        centre, scale = (
-            logs.mean() if terms.likelihood == "lognormal" else np.log(y[y > 0].mean()),
-            logs.std(),
-        )
-    terms.centre, terms.scale = float(centre), float(scale) or 0.1
-    terms.floor = terms.scale * (1e-8 if terms.likelihood in STRAIGHT else 0.005)
-
-
-def _guide_outcome(terms: Terms, rows: pd.DataFrame) -> np.ndarray:
-    """The target on about the scale of the line."""
-    y = terms.outcome(rows).astype(float)
-    if terms.likelihood in ["normal", "student", "yes/no"]:
-        return y
-    return np.log(y if y.min() > 0 else y + np.median(y[y > 0]) / 2)
-
-
-def _add_logs_and_knots(terms: Terms, rows: pd.DataFrame, fitted_rows: int) -> None:
-    y, gains = _standardised(_guide_outcome(terms, rows)), {}
-    count = 4 if fitted_rows < 500 else 6 if fitted_rows < 5000 else 9
-    for name in [name for kind, name in terms.straight if kind == "straight" and not terms.levels.get(name)]:
-        x = terms.raw_block(rows, "straight", name)[:, 0]
-        if len(np.unique(x)) < 3:
-            continue
-        low, high = terms.ranges.get(name, [0, 0])
-        long_tailed = name in terms.ranges and abs(np.mean(_standardised(x) ** 3)) > 2
-        if long_tailed or 0 < 3 * low < high:
-            terms.log_units[name] = low / 10 if low > 0 else float(np.median(np.abs(x[x != 0]))) / 4
-            plain, logged = (np.mean(_standardised(form) * y) ** 2 for form in (x, terms.log(name, x)))
-            # The line is itself a log, so a long tail in a straight term would send a few forecasts sky-high.
-            if terms.likelihood != "student" and (
-                long_tailed or len(y) * (logged - plain) > 4 * (1 - logged)
-            ):
-                terms.logged.append(name)
-        knots = np.unique(np.quantile(terms.log(name, x), np.linspace(0, 1, count), method="nearest"))
-        gains[name] = (abs(stats.spearmanr(x, y).statistic) if y.any() else 0, knots.tolist())
-    strongest = sorted(gains, key=lambda name: -gains[name][0])[: 2 * MOST_PAIRED]
-    terms.knots = {name: knots for name, (_, knots) in gains.items() if name in strongest}
-
-
-def _needed_bends(terms: Terms, rows: pd.DataFrame, curves: list[Key]) -> list[list[Key]]:
-    """Add, one at a time, the curve or product that helps least squares most, while luck can't explain it."""
-    if not terms.straight:
-        return []
-    blocks = {key: _standardised(terms.block(rows, *key)) for key in [*terms.straight, *curves]}
-    y = _standardised(_guide_outcome(terms, rows))
-    basis = _basis(np.hstack([np.ones((len(y), 1)), *(blocks[key] for key in terms.straight)]))
-    paired = sorted(terms.straight, key=lambda key: -np.sum((y @ blocks[key]) ** 2))[:MOST_PAIRED]
-    options = [[key] for key in curves]
-    for one, other in combinations(paired, 2):
-        for a in [one, ("curve", one[1])] if one[0] == "straight" else [one]:
-            for b in [other, ("curve", other[1])] if other[0] == "straight" else [other]:
-                if a in blocks and b in blocks and blocks[a].shape[1] * blocks[b].shape[1] <= 50:
-                    options.append([a, b])
-
-    def new_part(keys: list[Key], known: np.ndarray) -> np.ndarray:
-        columns = product(*(blocks[key] for key in keys))
-        return _basis(columns - known @ (known.T @ columns), 1e-6)
-
-    def surprise(extra: np.ndarray) -> float:
-        """How far the gain passes what so many useless columns might reach, in the noise's variances."""
-        left = y - basis @ (basis.T @ y)
-        gain, spare = np.sum((left @ extra) ** 2), len(y) - basis.shape[1] - extra.shape[1]
-        if not extra.shape[1] or spare < 10:
-            return -np.inf
-        return gain / max((left @ left - gain) / spare, 1e-5) - stats.chi2.isf(0.002, extra.shape[1])
-
-    needed: list[list[Key]] = []
-    room = min(MOST_PAIR_COLUMNS, len(y) // 6)
-    for _ in range(3):  # each pass sees less noise than the last
-        scores = [surprise(new_part(keys, basis)) for keys in options]
-        best_first = [options[at] for at in np.argsort(scores)[::-1] if scores[at] > -5][:40]
-        for keys in best_first:
-            width = np.prod([blocks[key].shape[1] for key in keys]) * (len(keys) - 1)
-            if width <= room and surprise(extra := new_part(keys, basis)) > 0:
-                needed, room, basis = [*needed, keys], room - width, np.hstack([basis, extra])
-        options = [keys for keys in best_first if keys not in needed]
-    return needed
-
-
-def _add_weights(terms: Terms, rows: pd.DataFrame, needed: list[list[Key]]) -> None:
-    """Scale the columns so that one prior suits them all, whatever their units or their number."""
-    straight, bends, noise = terms.unscaled(rows)
-
-    def widths(parts: list[list[Key]]) -> list[int]:
-        return [int(np.prod([len(terms.arrays[f"mean {k} {n}"]) for k, n in keys])) for keys in parts] or [1]
-
-    def to_unit_variance(columns: np.ndarray, sizes: list[int]) -> np.ndarray:
-        variances = np.add.reduceat(columns.var(axis=0), np.cumsum([0, *sizes[:-1]]))
-        return np.repeat(_inverse(np.sqrt(variances)), sizes)
-
-    to_sds = _inverse(straight.std(axis=0))
-    values, vectors = np.linalg.eigh((straight * to_sds).T @ (straight * to_sds) / len(rows))
-    untangle = (
-        to_sds[:, None] * (vectors * _inverse(np.sqrt(np.where(values > 1e-10, values, 0)))) @ vectors.T
-    )
-    sizes = widths([[key] for key in terms.straight])
-    # A category's levels share one predictor's worth of prior. The straight models keep priors near flat.
-    untangle *= 4 if terms.likelihood in STRAIGHT else np.repeat(1 / np.sqrt(sizes), sizes)
-    if terms.likelihood in ["gamma", "zeros", "count"]:
-        # Through exp, a rare level's column would make the priors allow any amount at all.
-        untangle /= np.maximum(np.abs(straight @ untangle).max(axis=0) / 8, 1)
-
-    X, means = straight @ untangle, bends.mean(axis=0)
-    straight_part = np.linalg.lstsq(X.T @ X, X.T @ (bends - means), rcond=1e-8)[0]
-    sizes = widths(terms.bends)
-    weights = to_unit_variance(bends, sizes)
-    weights *= np.repeat([1 if keys in needed else 0.2 for keys in terms.bends] or [0], sizes)
-    terms.arrays |= {"untangle": untangle, "bend_means": means, "straight_part": straight_part}
-    # Turning the columns until they are uncorrelated leaves their prior as it is, and helps the sampler.
-    bends = (bends - means - X @ straight_part) * weights
-    terms.arrays["bend_weights"] = weights[:, None] * np.linalg.eigh(bends.T @ bends)[1]
-    terms.arrays["noise_weights"] = to_unit_variance(noise, widths([[key] for key in terms.noise]))
-
-
-def _add_groups(terms: Terms, rows: pd.DataFrame) -> None:
-    groups = terms.group_of(rows)
-    share, _ = _alikeness(_residuals(terms.matrices(rows)[0], _guide_outcome(terms, rows)), groups)
-    sizes = groups.value_counts().sort_index()
-    terms.groups = list(sizes.index)
-    terms.arrays["centring"] = (sizes * share / (1 + (sizes - 1) * share)).to_numpy(float)

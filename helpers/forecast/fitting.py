@@ -1,6 +1,7 @@
 """Draws from the posterior of lesson 11's model, for a table of any size."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from pytensor.graph import vectorize_graph
 from scipy import optimize
 from xarray import Dataset, DataTree
 
-from helpers.forecast.choices import MOST_SAMPLER_ROWS, sample_rows
+from helpers.forecast.samples import MOST_SAMPLER_ROWS, sample_rows
 from helpers.forecast.terms import Terms
 from helpers.health import health
 from helpers.tables import TableError
@@ -20,6 +21,7 @@ from helpers.tables import TableError
 type Builder = Callable[[pd.DataFrame, Terms], pm.Model]
 
 LAPLACE_ABOVE = 2_000
+LOW_RANK_GROUPS = 100  # with more, "low_rank" tuning takes many times as long as the draws
 
 
 def sample_posterior(
@@ -36,15 +38,19 @@ def sample_posterior(
             print(f"Over {LAPLACE_ABOVE:,} rows: the draws come from a Laplace approximation.")
     if len(some) < len(rows):
         print(f"The fit uses a seeded sample of {len(some):,} of the {len(rows):,} rows.")
-    return _healthy_fit(build(some, terms), sampler) if fit is None else fit
+    if len(terms.groups) > LOW_RANK_GROUPS:
+        sampler = {**sampler, "nuts": {**sampler.get("nuts", {}), "adaptation": "diag"}}
+    return _healthy_fit(build(some, replace(terms, for_sampler=True)), sampler) if fit is None else fit
 
 
 def _healthy_fit(model: pm.Model, sampler: Mapping[str, Any]) -> DataTree:
     model = freeze_dims_and_data(model)  # nutpie spends half a second on each array that could change
     fit = pm.sample(model=model, **sampler)
-    if health(fit).problems:
-        harder = {"draws": 2 * sampler["draws"], "tune": 2 * sampler["tune"], "target_accept": 0.97}
-        fit = pm.sample(model=model, **{**sampler, **harder})
+    if not (first := health(fit)).problems:
+        return fit
+    harder = {"draws": 2 * sampler["draws"], "tune": 2 * sampler["tune"]}
+    harder["target_accept"] = 0.97 if first.divergences else 0.9  # the smallest steps cost twice the time
+    fit = pm.sample(model=model, **{**sampler, **harder})
     if problems := health(fit).problems:
         raise TableError(
             f"The fit has not converged, even on a second and longer try: {'; '.join(problems)}. Nothing was "

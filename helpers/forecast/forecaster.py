@@ -1,7 +1,6 @@
 """A fitted model that forecasts by simulation, in NumPy, so that a saved one needs no PyMC."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,11 @@ from scipy import special, stats
 
 from helpers.forecast import storage
 from helpers.forecast.format_1 import LineForecaster
-from helpers.forecast.rows import LARGEST_LOG, Levels, check_units, in_chunks, in_the_thousands, mark_outside
+from helpers.forecast.rows import ENDS, LARGEST_LOG, FittedModel, in_chunks, mark_outside
 from helpers.forecast.skewed import location_and_scale
 from helpers.forecast.terms import Terms
 from helpers.scores import crps
-from helpers.tables import Table, read_new_rows
 
-ENDS = {"median": 0.5, "lower": 0.03, "upper": 0.97}
 MOST_VALUES, FEWEST_DRAWS = 50_000_000, 500  # many rows are simulated from fewer draws
 
 
@@ -31,51 +28,20 @@ class Forecast:
 
 
 @dataclass(repr=False, eq=False)
-class Forecaster:
-    terms: Terms
+class Forecaster(FittedModel):
     draws: dict[str, np.ndarray]  # by the model's own names, with the draws first
     # For a fit to a sample: each group's offset from all its rows, as a mean and an sd for each line.
     group_offsets: pd.DataFrame = field(default_factory=pd.DataFrame)
-    widening: float = (
-        1.0  # of the intervals of totals and effects, where the rows' tail is longer than a gamma's
-    )
+    widening: float = 1.0  # of totals' and effects' intervals, where the tail is longer than a gamma's
 
     @property
-    def likelihood(self) -> str:
-        return self.terms.likelihood
+    def known_groups(self) -> list[str]:
+        return list(self.group_offsets.index) or self.terms.groups
 
     @property
-    def target(self) -> str:
-        return self.terms.target
-
-    @property
-    def levels(self) -> Levels:
-        return self.terms.levels
-
-    def read_rows(
-        self,
-        file: str | Path,
-        decimal: str | None = None,
-        day_first: bool | None = None,
-        encoding: str | None = None,
-        id_columns: Iterable[str] = (),
-    ) -> Table:
-        """Read a file of rows to predict, in the units that training had."""
-        terms = self.terms
-        new = read_new_rows(
-            file,
-            terms.levels,
-            decimal,
-            in_the_thousands(terms.ranges),
-            time_column=terms.time_column if terms.period else None,
-            dated=terms.dated,
-            day_first=day_first,
-            group_column=terms.group_column,
-            groups=list(self.group_offsets.index) or terms.groups,
-            id_columns=id_columns,
-            encoding=encoding,
-        )
-        return check_units(new, terms.ranges, terms.units)
+    def typical(self) -> dict[str, np.ndarray]:
+        """The posterior means, as a single draw."""
+        return {name: values.mean(axis=0, keepdims=True) for name, values in self.draws.items()}
 
     def thinned(self, every: int) -> dict[str, np.ndarray]:
         return {name: values[::every] for name, values in self.draws.items()}
@@ -148,8 +114,7 @@ class Forecaster:
 
     def excess_spread(self, rows: pd.DataFrame) -> float:
         """The root mean square of the rows' residuals, each in its own sds. A right model gives about 1."""
-        typical = {name: values.mean(axis=0, keepdims=True) for name, values in self.draws.items()}
-        amount, mean, buys = self._distribution(self.lines(rows, typical))
+        amount, mean, buys = self._distribution(self.lines(rows, self.typical))
         variance = buys * amount.var() + buys * (1 - buys) * mean**2
         return float(np.sqrt(np.mean((self.terms.outcome(rows)[:, None] - buys * mean) ** 2 / variance)))
 
@@ -176,7 +141,7 @@ class Forecaster:
         every = max(1, min(len(rows) * count // MOST_VALUES + 1, count // FEWEST_DRAWS))
         rng, parts, totals = np.random.default_rng(0), [], np.zeros(len(range(0, count, every)))
         scored = ["actual", "rank", "crps"] if self.target in rows else []
-        for chunk in in_chunks(rows) if len(rows) else []:
+        for chunk in in_chunks(rows):
             values, means = self._simulate(chunk, every, rng)
             totals += values.sum(axis=0)
             values.sort(axis=1)
@@ -193,7 +158,7 @@ class Forecaster:
         frame = pd.DataFrame(np.vstack([np.empty((0, len(columns))), *parts]), rows.index, columns)
         if self.widening > 1:
             totals = np.maximum(self.widened(totals), 0)
-        return Forecast(mark_outside(frame, rows, self.terms.ranges), totals)
+        return Forecast(mark_outside(frame, rows, self.terms), totals)
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Each row's median, 94% equal-tailed interval and mean, and any predictor outside its range."""
@@ -203,7 +168,7 @@ class Forecaster:
     def quantiles(self, rows: pd.DataFrame, shares: ArrayLike, noise: bool = True) -> np.ndarray:
         """Quantiles of each row's target or, without noise, of its mean (its median, under "lognormal")."""
         rng, parts = np.random.default_rng(0), [np.empty((0, np.size(shares)))]
-        for chunk in in_chunks(rows) if len(rows) else []:
+        for chunk in in_chunks(rows):
             values = self._simulate(chunk, 1, rng)[0] if noise else self.expected(chunk)
             if self.likelihood == "lognormal" and not noise and type(self) is Forecaster:
                 values = self._distribution(self.lines(chunk, self.draws))[0].median()
@@ -213,6 +178,7 @@ class Forecaster:
     def to_bytes(self) -> bytes | None:
         """The contents of model.nc."""
         about = {part.name: getattr(self.terms, part.name) for part in fields(Terms)}
+        del about["for_sampler"]
         arrays = about.pop("arrays")
         about |= {"fitted": None, "arrays": list(arrays), "all_groups": list(self.group_offsets.index)}
         variables = {f"posterior_{name}": values for name, values in self.draws.items()}
@@ -226,9 +192,6 @@ class Forecaster:
             attrs={"likelihood": self.likelihood, "terms": json.dumps(about), "widening": self.widening},
         )
         return storage.sealed(dataset)
-
-    def save(self, path: str | Path) -> None:
-        storage.write(path, self.to_bytes())
 
     @staticmethod
     def load(path: str | Path) -> "Forecaster | LineForecaster":

@@ -12,34 +12,20 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from helpers.forecast import storage
-from helpers.forecast.rows import (
-    LARGEST_LOG,
-    Levels,
-    Ranges,
-    check_units,
-    columns_of,
-    in_chunks,
-    in_the_thousands,
-    mark_outside,
-)
-from helpers.tables import Table, read_new_rows
+from helpers.forecast.rows import ENDS, LARGEST_LOG, FittedModel, in_chunks, mark_outside
+from helpers.forecast.terms import STRAIGHT, Terms, columns_of
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class LineForecaster:
+@dataclass(repr=False, eq=False)
+class LineForecaster(FittedModel):
     coefficients: np.ndarray  # draws by terms, per original unit
     sigma: np.ndarray
-    likelihood: str
-    target: str
-    levels: Levels
-    ranges: Ranges
-    units: dict[str, str]
 
     @classmethod
     def from_dataset(cls, saved: xr.Dataset, path: str | Path) -> "LineForecaster":
         try:
-            draws = saved["coefficients"].to_numpy(), saved["sigma"].to_numpy()
-            model = cls(*draws, saved.attrs["likelihood"], **json.loads(saved.attrs["columns"]))
+            terms = Terms(saved.attrs["likelihood"], **json.loads(saved.attrs["columns"]))
+            model = cls(terms, saved["coefficients"].to_numpy(), saved["sigma"].to_numpy())
             is_whole = model._looks_whole(list(saved["term"].to_numpy()))
         except (KeyError, TypeError, ValueError, AttributeError, IndexError):
             is_whole = False
@@ -47,28 +33,12 @@ class LineForecaster:
             raise storage.damaged(path)
         return model
 
-    @property
-    def _terms(self) -> list[str]:
-        terms = ["Intercept"]
-        for name, known in self.levels.items():
-            terms += [name] if known is None else [f"{name}[{level}]" for level in known[1:]]
-        return terms
-
-    def save(self, path: str | Path) -> None:
-        about = {name: getattr(self, name) for name in ["target", "levels", "ranges", "units"]}
-        dataset = xr.Dataset(
-            {"coefficients": (("draw", "term"), self.coefficients), "sigma": ("draw", self.sigma)},
-            {"term": self._terms},
-            {"likelihood": self.likelihood, "columns": json.dumps(about)},
-        )
-        storage.write(path, storage.sealed(dataset, version=1))
-
     def _looks_whole(self, saved_terms: list[str]) -> bool:
         """The file has no checksum, but damage seldom leaves its names agreeing and its draws in one bell."""
         if not (
-            self.likelihood in ["normal", "lognormal"]
-            and all(saved.startswith(term) for saved, term in zip(saved_terms, self._terms, strict=True))
-            and set(self.ranges) == {name for name, known in self.levels.items() if known is None}
+            self.likelihood in STRAIGHT
+            and saved_terms == ["Intercept", *self.terms.names]
+            and set(self.terms.ranges) == {name for name, known in self.levels.items() if known is None}
             and np.all((np.abs(self.coefficients) > 1e-100) & (np.abs(self.coefficients) < 1e100))
             and np.all((self.sigma > 1e-100) & (self.sigma < 1e100))
         ):
@@ -81,16 +51,12 @@ class LineForecaster:
             np.all(np.abs(x) <= sds * stats.median_abs_deviation(x, scale="normal")) for x, sds in limits
         )
 
-    def read_rows(self, file: str | Path, decimal: str | None = None) -> Table:
-        new = read_new_rows(file, self.levels, decimal, in_the_thousands(self.ranges))
-        return check_units(new, self.ranges, self.units)
-
     def quantiles(self, rows: pd.DataFrame, shares: ArrayLike, noise: bool = True) -> np.ndarray:
         """Normal noise whose sd is uncertain is a Student t, so nothing is simulated."""
         precision = self.sigma**-2
         degrees_of_freedom = 2 * precision.mean() ** 2 / precision.var()
         steps = stats.t.ppf(shares, degrees_of_freedom) / np.sqrt(precision.mean())
-        parts = []
+        parts = [np.empty((0, np.size(shares)))]
         for chunk in in_chunks(rows):
             columns = [columns_of(chunk, name, self.levels) for name in self.levels]
             X = np.hstack([np.ones((len(chunk), 1)), *columns])
@@ -112,5 +78,5 @@ class LineForecaster:
         return np.linalg.qr(offsets, mode="r") / np.sqrt(len(offsets))
 
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
-        values = self.quantiles(rows, [0.5, 0.03, 0.97])
-        return mark_outside(pd.DataFrame(values, rows.index, ["median", "lower", "upper"]), rows, self.ranges)
+        values = self.quantiles(rows, list(ENDS.values()))
+        return mark_outside(pd.DataFrame(values, rows.index, list(ENDS)), rows, self.terms)

@@ -32,31 +32,20 @@ class EditedForecaster(Forecaster):
         terms, draws = self.terms, self.thinned(every)
         count = len(next(iter(draws.values())))
         if terms.groups:
-            # In each draw, a group that the fit never saw takes the offset of one that it did.
-            names = self.terms.group_of(rows).unique()
-            at = pd.Index(terms.groups).get_indexer(names)
-            luck = (pd.util.hash_array(np.asarray(names, object)) % 2**20).astype(int)
-            luck = np.random.default_rng(0).integers(len(terms.groups), size=2**20 + count)[
-                luck + np.c_[:count]
-            ]
-            picks = np.where(at >= 0, at, luck)
-        model = self.build(rows, self._with_groups(list(names)) if terms.groups else terms)
-        for name in draws:
+            names = list(terms.group_of(rows).unique())
+            picks = _stand_ins(names, terms.groups, count)
+            terms = replace(terms, groups=names, arrays=terms.arrays | {"centring": np.zeros(len(names))})
+        model = self.build(rows, terms)
+        for name, values in draws.items():
             if model.named_vars_to_dims.get(name, [""])[0] == "group":
-                values = draws[name]
                 if (tau := draws.get(name.replace("_offsets", "_tau"))) is not values and tau is not None:
-                    values = values / tau[:, None] ** terms.arrays["centring"]
+                    values = values / tau[:, None] ** self.terms.arrays["centring"]
                 draws[name] = values[np.c_[:count], picks]
         y = model.observed_RVs[0]
         outputs = [y, _mean(y)] if noise else [_mean(y)]
         function = compile_function(model.free_RVs, outputs, random_seed=rng.integers(2**30), **UNCOMPILED)
         results = [function(*(draws[free.name][at] for free in model.free_RVs)) for at in range(count)]
         return terms.lowest + np.array(results, float).transpose(1, 2, 0)
-
-    def _with_groups(self, names: list[str]) -> Terms:
-        return replace(
-            self.terms, groups=names, arrays=self.terms.arrays | {"centring": np.zeros(len(names))}
-        )
 
     def _simulate(self, rows: pd.DataFrame, every: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return tuple(self._run(rows, every, rng, noise=True))
@@ -66,6 +55,14 @@ class EditedForecaster(Forecaster):
 
     def to_bytes(self) -> None:
         return None
+
+
+def _stand_ins(names: list[str], fitted: list[str], draws: int) -> np.ndarray:
+    """Whose offset each group takes in each draw: its own or, if the fit never saw it, a random group's."""
+    own = pd.Index(fitted).get_indexer(names)
+    start = (pd.util.hash_array(np.asarray(names, object)) % 2**20).astype(int)
+    pool = np.random.default_rng(0).integers(len(fitted), size=2**20 + draws)
+    return np.where(own >= 0, own, pool[start + np.c_[:draws]])
 
 
 def _mean(y: TensorVariable) -> TensorVariable:
@@ -110,7 +107,7 @@ def _agrees(forecaster: Forecaster, model: pm.Model, rows: pd.DataFrame) -> bool
 
 def _offsets_from_all_rows(forecaster: Forecaster, rows: pd.DataFrame) -> pd.DataFrame:
     """Each group's offset given all its rows, with the other parameters at their means: Newton's method."""
-    typical = {name: values.mean(axis=0, keepdims=True) for name, values in forecaster.draws.items()}
+    typical = forecaster.typical
     parts = [forecaster.lines(chunk, typical, pooled=False) for chunk in in_chunks(rows)]
     lines = parts[0] | {
         name: np.vstack([part[name] for part in parts]) for name in parts[0] if name != "tails"
@@ -119,8 +116,8 @@ def _offsets_from_all_rows(forecaster: Forecaster, rows: pd.DataFrame) -> pd.Dat
     y = forecaster.terms.outcome(rows)[:, None]
     found: dict[str, np.ndarray] = {}
     for line in sorted({"mean", "buy"} & set(lines)):
-        tau, offsets, sds = typical[f"{line}_tau"].item(), np.zeros(len(names)), np.zeros(len(names))
-        sds += tau
+        tau = typical[f"{line}_tau"].item()
+        offsets, sds = np.zeros(len(names)), np.full(len(names), tau)
         for _ in range(7):
             heights = []
             for tried in (offsets - sds, offsets, offsets + sds):

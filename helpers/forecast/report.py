@@ -10,6 +10,7 @@ import pandas as pd
 
 from helpers.forecast.effects import coefficients_of, effects_of
 from helpers.forecast.forecaster import Forecast, Forecaster
+from helpers.forecast.terms import STRAIGHT
 from helpers.forecast.verdicts import Judgement, rounded, total_in_words, total_of
 from helpers.tables import Table
 
@@ -82,10 +83,10 @@ class Report:
 
     def files(self) -> dict[str, Any]:
         table, judgement = self.table, self.judgement
-        report = {"rows_read": table.rows_read, "rows_used": len(table.rows)}
         return {
             "report.json": {
-                **report,
+                "rows_read": table.rows_read,
+                "rows_used": len(table.rows),
                 "likelihood": self.forecaster.likelihood,
                 "time_column": table.time_column,
                 "group_column": table.group_column,
@@ -104,33 +105,26 @@ class Report:
         }
 
     def __str__(self) -> str:
+        tested = len(self.judgement.forecast.rows)
         sections = [
-            [self._headline()],
-            [
-                f"Verdicts on {len(self.judgement.forecast.rows):,} test rows",
-                *map(str, self.judgement.verdicts),
-            ],
+            [f"Verdicts on {tested:,} test rows", *map(str, self.judgement.verdicts)],
             self._effects(),
             ["Whom to choose", *self._ranking()],
             ["New rows", *self._new_rows()],
             ["Take care", *self._cautions()],
             ["What to try next", self._advice()],
         ]
-        shown = [sections[0], *(lines for lines in sections[1:] if len(lines) > 1)]
-        indents = {"initial_indent": "  ", "subsequent_indent": "        "}
-        return "\n\n".join(
-            "\n".join([title, *(textwrap.fill(line, 105, **indents) for line in lines)])  # type: ignore[arg-type]
-            for title, *lines in shown
-        )
+        wrapper = textwrap.TextWrapper(105, initial_indent="  ", subsequent_indent="        ")
+        shown = ["\n".join([title, *map(wrapper.fill, lines)]) for title, *lines in sections if lines]
+        return "\n\n".join([self._headline(), *shown])
 
     def _headline(self) -> str:
         if not self.uses:
             return (
                 "This model is untested, since TEST_SHARE is 0. Use it only if it has passed with test rows."
             )
-        good, bad = (
-            [use for use, is_fit in self.uses.items() if is_fit == wanted] for wanted in (True, False)
-        )
+        good = [use for use, is_fit in self.uses.items() if is_fit]
+        bad = [use for use in self.uses if use not in good]
         if not good:
             return "Don't use this model yet."
         if not bad:
@@ -215,7 +209,7 @@ class Report:
             return (
                 "Score it again as new rows come in." if self.new else "Set NEW_FILE to the rows to predict."
             )
-        if self.forecaster.likelihood in ["normal", "lognormal"] and "independent rows" not in self.failed:
+        if self.forecaster.likelihood in STRAIGHT and "independent rows" not in self.failed:
             return 'Set LIKELIHOOD = "auto", which allows curves, a trend and noise that varies.'
         return next(
             text for cause, text in ADVICE.items() if any(name.endswith(cause) for name in self.failed)

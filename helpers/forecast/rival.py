@@ -44,9 +44,3 @@ def boosting(table: Table, train: pd.DataFrame, test: pd.DataFrame, shares: Sequ
         HistGradientBoostingRegressor(loss="quantile", quantile=share, random_state=0) for share in shares
     ]
     return np.column_stack([model.fit(X, y).predict(X_test) for model in models])
-
-
-def pinball(quantiles: np.ndarray, actual: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-    """Each row's pinball loss, averaged over its quantiles."""
-    miss = actual[:, None] - quantiles
-    return np.maximum(np.multiply(shares, miss), np.subtract(shares, 1) * miss).mean(axis=1)

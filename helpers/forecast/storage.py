@@ -2,7 +2,6 @@
 
 import io
 import json
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,22 +22,9 @@ def damaged(path: str | Path) -> TableError:
     )
 
 
-def sealed(dataset: xr.Dataset, version: int = FORMAT_VERSION) -> bytes:
-    content = bytes(dataset.assign_attrs(format_version=version).to_netcdf(engine="h5netcdf"))
+def sealed(dataset: xr.Dataset) -> bytes:
+    content = bytes(dataset.assign_attrs(format_version=FORMAT_VERSION).to_netcdf(engine="h5netcdf"))
     return content + SEAL + checksum(content).encode()
-
-
-def write(path: str | Path, content: bytes | None) -> None:
-    """A failed save leaves an earlier file as it was."""
-    if content is None:
-        raise TableError("The model was not saved: model.nc can't hold an edited line or likelihood.")
-    path = Path(path).expanduser()
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            (whole := Path(scratch, path.name)).write_bytes(content)
-            whole.replace(path)
-    except OSError as error:
-        raise TableError(f"The model was not saved at {path}: {error.strerror}.") from None
 
 
 def read(path: str | Path) -> xr.Dataset:

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import SplineTransformer
 
-from helpers.forecast.rows import Levels, Ranges, columns_of
+from helpers.tables import TableError
 
+type Levels = dict[str, list[str] | None]  # by predictor; None for a number
+type Ranges = dict[str, list[float]]  # each number's lowest and highest value in training
 type Key = tuple[str, str]  # a kind of block (straight, curve, noise or a season), and its column
 
+STRAIGHT = ["normal", "lognormal"]  # the likelihoods that get only straight lines
 NO_GROUP = "(empty)"
 YEAR = 365.25
 
@@ -28,16 +31,28 @@ class ModelData:
     scale: Any
     floor: Any  # the least noise, without which an exact fit has no posterior
     group: Any = None
-    centring: Any = None
+    centring: Any = None  # how far each group's own rows fix its offset, from 0 to 1
+    group_means: dict[str, Any] = field(default_factory=dict)  # of the columns that each parameter multiplies
 
     def offsets(self, name: str, tau: Any) -> Any:
-        """Each row's group offset, drawn from Normal(0, tau).
+        """Each row's group offset, drawn from Normal(0, tau), in the form that the sampler likes best.
 
-        The sampler does best with a large group's offset as it is, and a small group's divided by tau.
+        It samples a small group's offset divided by tau. A large group's rows fix the sum of the line and
+        the offset, so given `group_means` it samples that sum. This is hierarchical centring.
         """
         import pymc as pm
 
-        raw = pm.Normal(f"{name}_offsets", 0, tau**self.centring, dims="group")
+        if self.group_means:
+            known = pm.modelcontext(None).named_vars
+            line = self.centring * sum(
+                pm.math.dot(means, known[f"{name}_{part}"])
+                for part, means in self.group_means.items()
+                if f"{name}_{part}" in known  # an edit may have renamed it
+            )
+            heights = pm.Normal(f"{name}_heights", line, tau**self.centring, dims="group")
+            raw = pm.Deterministic(f"{name}_offsets", heights - line, dims="group")
+        else:
+            raw = pm.Normal(f"{name}_offsets", 0, tau**self.centring, dims="group")
         return (raw * tau ** (1 - self.centring))[self.group]
 
 
@@ -68,6 +83,7 @@ class Terms:
     groups: list[str] = field(default_factory=list)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)  # means and weights, in `matrices`
     fitted: pd.Index | None = None  # the rows to fit. It is not saved
+    for_sampler: bool = False  # see `ModelData.offsets`. It is not saved
 
     @property
     def straight(self) -> list[Key]:
@@ -134,6 +150,10 @@ class Terms:
             return "(row) " + pd.Series(rows.index.astype(str), rows.index)
         return pd.Series(np.asarray(rows[self.group_column], object), rows.index).fillna(NO_GROUP).astype(str)
 
+    def group_means(self, columns: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        by_group = pd.DataFrame(columns, rows.index).groupby(self.group_of(rows))
+        return by_group.mean().loc[self.groups].to_numpy()
+
     def log(self, name: str, numbers: np.ndarray) -> np.ndarray:
         """The log, but for values near or below zero, which have none. Other numbers stay as they are."""
         if (unit := self.log_units.get(name)) is None:
@@ -182,7 +202,9 @@ class Terms:
         straight, bends, noise = self.unscaled(rows)
         X = straight @ self.arrays["untangle"]
         bends -= self.arrays["bend_means"] + X @ self.arrays["straight_part"]
-        return X, bends @ self.arrays["bend_weights"], noise * self.arrays["noise_weights"]
+        weights = self.arrays["noise_weights"]  # a matrix, if the columns were turned for a fit with groups
+        Z = noise @ weights if weights.ndim == 2 else noise * weights
+        return X, bends @ self.arrays["bend_weights"], Z
 
     def outcome(self, rows: pd.DataFrame) -> np.ndarray:
         """What the likelihood observes. Rows to predict have no target, and get ones, which nothing reads."""
@@ -200,7 +222,30 @@ class Terms:
         if self.groups:
             values["group"] = pd.Index(self.groups).get_indexer(self.group_of(rows))
             values["centring"] = self.arrays["centring"]
-        return ModelData(**{name: pm.Data(f"data_{name}", value) for name, value in values.items()})
+        data = ModelData(**{name: pm.Data(f"data_{name}", value) for name, value in values.items()})
+        if self.groups and self.for_sampler:
+            X, B = (self.group_means(values[name], rows) for name in "XB")
+            data.group_means.update(intercept=np.ones(len(X)), slopes=X, bends=B)
+        return data
+
+
+def columns_of(rows: pd.DataFrame, name: str, levels: Levels) -> np.ndarray:
+    """A number as one column, or a category as a 0-or-1 column for each level but the first."""
+    if name not in rows:
+        raise TableError(f"The rows have no column {name!r}. The model needs {list(levels)}.")
+    if (known := levels[name]) is None:
+        columns = pd.to_numeric(rows[name], errors="coerce").to_numpy(float)[:, None]
+        bad = ~np.isfinite(columns[:, 0])
+    else:
+        codes = pd.Index(known).get_indexer(rows[name])
+        columns, bad = np.eye(len(known))[codes, 1:], codes < 0
+    if bad.any():
+        raise TableError(
+            f"Column {name!r} has {str(rows[name][bad].iloc[0])!r} in row {rows.index[bad][0]}, "
+            f"which is not {'a number' if known is None else 'a level that training saw'}. "
+            "Mend the row or remove it."
+        )
+    return columns
 
 
 def product(block: np.ndarray, other: np.ndarray | None = None) -> np.ndarray:

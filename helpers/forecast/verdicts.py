@@ -9,8 +9,10 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from helpers.forecast.choices import alike_column
-from helpers.forecast.forecaster import ENDS, Forecast, Forecaster
-from helpers.forecast.rival import boosting, pinball
+from helpers.forecast.forecaster import Forecast, Forecaster
+from helpers.forecast.rival import boosting
+from helpers.forecast.rows import ENDS
+from helpers.scores import pinball
 from helpers.tables import Table
 
 RACED_ROWS, FEWEST_ROWS, MOST_LEVELS = 20_000, 10, 12

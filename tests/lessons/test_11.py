@@ -98,10 +98,12 @@ class TestLesson11(LessonSuite):
             "upper",
         ]
 
-    def test_the_model_fits_one_cell_of_25_lines(self):
-        cells = read_notebook(lesson_path("11")).cells
-        source = next(cell.source for cell in cells if cell.source.startswith("def build_model"))
-        assert len(source.splitlines()) <= 25
+    def test_the_model_is_three_short_plain_functions(self):
+        starts = ("def build_line", "def add_likelihood", "def build_model")
+        sources = [cell.source for cell in read_notebook(lesson_path("11")).cells]
+        model = [source for source in sources if source.startswith(starts)]
+        assert len(model) == 3 and max(len(source.splitlines()) for source in model) <= 20
+        assert all(source.count("def ") == 1 and "lambda" not in source for source in model)
 
     @claim(
         "Most lie below 150 dollars", "The real mean, near 40 dollars", "far smaller and far larger baskets"
@@ -156,7 +158,7 @@ class TestLesson11(LessonSuite):
         shares = lesson.each_row[["median", "mean"]].sum() / lesson.actual_total
         assert list(shares) == approx([0.98, 1], abs=0.005)
 
-    @claim("it misses by cents on paper. In use its error is over twice our model's")
+    @claim("least squares misses the test rows by cents", "its error is over twice our model's")
     def test_the_leak(self, lesson):
         on_paper, in_use, honest = lesson.trap_rmse.values()
         assert on_paper < 0.6 and in_use > 2 * honest

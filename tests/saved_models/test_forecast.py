@@ -2,7 +2,6 @@
 
 import io
 import json
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -111,25 +110,15 @@ def test_damaged_draws_of_format_1_are_caught_without_a_checksum(tmp_path):
                 Forecaster.load(tmp_path / "model.nc")
 
 
-def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def fill_up(path, content):
-        with path.open("wb") as stream:
-            stream.write(content[:100])
-        raise OSError(28, "No space left on device")
-
-    path = Path(shutil.copy(FORMAT_2 / "model.nc", tmp_path))
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    with pytest.raises(TableError, match="No space left"):
-        Forecaster.load(path).save(path)
-    assert path.read_bytes() == (FORMAT_2 / "model.nc").read_bytes() and list(tmp_path.iterdir()) == [path]
+def test_format_2_keeps_all_that_a_model_needs(tmp_path):
+    forecaster, rows = Forecaster.load(FORMAT_2 / "model.nc"), pd.DataFrame(BASKET)
+    (tmp_path / "copy.nc").write_bytes(forecaster.to_bytes())
+    copy = Forecaster.load(tmp_path / "copy.nc")
+    pd.testing.assert_frame_equal(copy.predict(rows), forecaster.predict(rows))
 
 
-def test_a_loaded_model_can_be_saved_again(forecaster, tmp_path):
-    forecaster.save(tmp_path / "copy.nc")
-    rows = pd.DataFrame(BASKET)
-    pd.testing.assert_frame_equal(
-        Forecaster.load(tmp_path / "copy.nc").predict(rows), forecaster.predict(rows)
-    )
+def test_no_rows_get_no_forecasts(forecaster):
+    assert forecaster.predict(pd.DataFrame(BASKET).head(0)).empty
 
 
 @quick
@@ -145,7 +134,7 @@ def test_format_1_quantiles_are_those_of_the_mixture_over_draws(spare_rows, x, s
     rng = np.random.default_rng(0)
     sigma = scale / np.sqrt(rng.chisquare(spare_rows, 8000) / spare_rows)
     coefficients = sigma[:, None] * rng.normal(size=(8000, 2)) @ [[0.3, 0.2], [0, 0.1]] + [scale, -scale]
-    forecaster = LineForecaster(coefficients, sigma, "normal", "y", {"x": None}, {"x": [-5, 5]}, {})
+    forecaster = LineForecaster(Terms("normal", "y", {"x": None}, {"x": [-5, 5]}, {}), coefficients, sigma)
     assert forecaster._looks_whole(["Intercept", "x"])
     rows, line = pd.DataFrame({"x": [x]}), coefficients @ [1, x]
     below = [stats.norm.cdf(end, line, sigma).mean() for end in forecaster.quantiles(rows, [0.03, 0.97])[0]]
@@ -201,10 +190,8 @@ def test_a_missing_column_is_named(forecaster):
     ],
 )
 def test_new_rows_must_be_in_the_units_of_training(forecaster, tmp_path, unit, highest, written, read_as):
-    training = {"ranges": {"Discount": [0, highest]}, "units": {"Discount": unit}}
-    if isinstance(forecaster, Forecaster):
-        training = {"terms": replace(forecaster.terms, **training)}
-    trained, file = replace(forecaster, **training), tmp_path / "new.csv"
+    terms = replace(forecaster.terms, ranges={"Discount": [0, highest]}, units={"Discount": unit})
+    trained, file = replace(forecaster, terms=terms), tmp_path / "new.csv"
     file.write_text(f"Items,Discount,Card,Branch\n5,{written},guest,Station\n", encoding="utf-8")
     if read_as is None:
         with pytest.raises(TableError, match="as it was in training"):
