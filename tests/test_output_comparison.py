@@ -38,7 +38,8 @@ def printed(text, stream="stdout"):
         ("94%", "95%", [], True),
         ("94%", "96%", [], False),
         ("800 rows", "801 rows", [], False),
-        ("mean 5000, sd 98", "mean 5001, sd 99", [0, 1], True),
+        ("mean 5000, sd 98", "mean 5002, sd 99", [0, 1], True),
+        ("mean 5000, sd 98", "mean 5003, sd 99", [0, 1], False),
         ("1.30884e-04", "1.30894e-04", [], False),
         ("hdi94_lb", "hdi95_lb", [], False),
     ],
@@ -98,9 +99,17 @@ def drawn(code, seed):
         "ax.hist(rng.normal(0, {}, 10_000), bins=40)",
         "ax.scatter(rng.normal(0, 1, 1000), rng.normal(0, {}, 1000))",
         "ax.imshow(rng.normal(0, {}, (30, 30)))",
+        "ax.plot(rng.normal(0, {}, (1000, 4)))",
     ],
 )
 def test_a_figure_forgives_another_seed_but_not_the_variance_for_the_sd(code):
     runs = [drawn(code.format(3), seed) for seed in range(6)]
     assert not drawing_difference(runs[0], drawn(code.format(3), UNSEEN_SEED), spread(runs))
     assert drawing_difference(runs[0], drawn(code.format(9), UNSEEN_SEED), spread(runs))
+
+
+@pytest.mark.parametrize(("labels", "agree"), [(None, True), (list("abcd"), False)])
+def test_only_named_lines_must_keep_their_order(labels, agree):
+    code = "ax.plot((rng.normal(size=(100, 4)) + [0, 1, 2, 3])[:, ::{}], label={})"
+    first, reordered = (drawn(code.format(step, labels), seed=0) for step in (1, -1))
+    assert (drawing_difference(first, reordered, []) is None) == agree

@@ -7,10 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from coursekit.author.outputs import ERRORS_ALLOWED
 
 MOST_LINES_TAKEN_SINGLY = 8
+CHAINS = 4
 # A shape's outline moves with its most extreme draw, by more than a few runs reveal.
 SHARE_OF_SPREAD_ALLOWED = 0.05
 MEASURES = ("mean x", "mean y", "sd of x", "sd of y", "correlation")
@@ -32,10 +34,17 @@ def in_order(image: object) -> np.ndarray:
     return np.column_stack([np.arange(values.size), values])
 
 
+def are_one_bundle(lines: Sequence[Line2D]) -> bool:
+    """Many lines, or a fit's chains. Which chain comes first means nothing, so they are measured together."""
+    are_unnamed = all(str(line.get_label()).startswith("_") for line in lines)
+    are_alike = are_unnamed and len({np.shape(line.get_xydata()) for line in lines}) == 1
+    return len(lines) > MOST_LINES_TAKEN_SINGLY or (len(lines) >= CHAINS and are_alike)
+
+
 def shapes(ax: Axes) -> Iterator[list[np.ndarray]]:
-    """A panel's (x, y) points: of each line, of its dots and bands, of its bars, of its images."""
+    """A panel's (x, y) points: of each line or bundle, of its dots and bands, of its bars, of its images."""
     lines = [np.asarray(line.get_xydata()) for line in ax.lines]
-    yield from [[line] for line in lines] if len(lines) <= MOST_LINES_TAKEN_SINGLY else [lines]
+    yield from [lines] if are_one_bundle(ax.lines) else [[line] for line in lines]
     if ax.collections:
         yield [points for collection in ax.collections for points in points_of(collection)]
     if ax.patches:

@@ -75,6 +75,14 @@ def last_digit(number: str) -> float:
     return 10.0 ** int(value(number).as_tuple().exponent)
 
 
+def steps_allowed(number: str, errors_in_cell: Sequence[float]) -> int:
+    """How far a number's last digit may move, beyond its measured error."""
+    if any(errors_in_cell):
+        return 2  # rounding can hide an error of most of a digit from all six runs
+    is_count = not re.search(r"[.$%e]", number)
+    return 0 if is_count else 1
+
+
 def difference(stored: Reading, fresh: Reading, errors: Sequence[float]) -> str | None:
     """Say how two readings disagree, or None if they agree."""
     if stored.words != fresh.words:
@@ -82,9 +90,8 @@ def difference(stored: Reading, fresh: Reading, errors: Sequence[float]) -> str 
     for old, new, error in zip(
         stored.numbers, fresh.numbers, errors or [0.0] * len(stored.numbers), strict=True
     ):
-        # Any rounded figure can tip over its last digit. A count, in a cell where nothing moves, cannot.
-        is_count = not any(errors) and not re.search(r"[.$%e]", old)
-        allowed = ERRORS_ALLOWED * error + (0 if is_count else max(last_digit(old), last_digit(new)))
+        rounding = steps_allowed(old, errors) * max(last_digit(old), last_digit(new))
+        allowed = ERRORS_ALLOWED * error + rounding
         if float(abs(value(old) - value(new))) > allowed * (1 + 1e-9):
             return f"{old} became {new}; Monte Carlo error and rounding allow {allowed:.2g}."
     return None
