@@ -1,8 +1,7 @@
-import re
-
 import arviz as az
 import numpy as np
 import pandas as pd
+import pymc as pm
 from pytest import approx
 from scipy import stats
 
@@ -185,13 +184,22 @@ class TestLesson03(LessonSuite):
 
     @claim(
         "nearly all positive for 16 months, then negative for 19",
-        "The step fits about as closely, and its slope is 1.7 again.",
+        "The step fits about as closely as errors that carry over, and its slope is 1.7 again.",
     )
-    def test_a_step_explains_the_streaks_with_another_slope(self, lesson):
+    def test_a_step_explains_the_streaks_with_another_slope(self, run, lesson):
         high, low, residuals = slice(16), slice(16, 35), lesson.residuals["Insurer"]
         assert np.mean(residuals[high] > 0) > 0.8 and np.mean(residuals[low] < 0) > 0.8
         assert lesson.step_line.coef_[0] == approx(1.7, abs=0.05)
-        assert lesson.step_misses.std() == approx(lesson.misses.std(), abs=0.03)
+        fresh_noise = run.solution("3.7")["streak_fit"].posterior["sigma"]
+        assert lesson.step_misses.std() == approx(float(fresh_noise.mean()), abs=0.05)
+
+    @claim("Two sds each way reach from about 0 to 30 quotes, and only about 3% are negative.")
+    def test_what_the_insurers_priors_claim(self, lesson):
+        simulated = lesson.prior_quotes
+        assert simulated.mean() + np.array([-2, 2]) * simulated.std() == approx([0, 30], abs=1.5)
+        assert np.mean(simulated < 0) == approx(0.03, abs=0.007)
+        from_the_model = pm.draw(lesson.insurer_model["quotes"], 2000, random_seed=0, mode="FAST_COMPILE")
+        assert stats.ks_2samp(simulated, from_the_model[:, lesson.centred.argmax()]).statistic < 0.06
 
     @claim("the draws of this intercept and slope are uncorrelated", "several times that of our first fit")
     def test_centring_uncorrelates_the_draws(self, lesson):
@@ -200,20 +208,11 @@ class TestLesson03(LessonSuite):
         assert health(lesson.insurer_fit).ess > 2.5 * health(lesson.fit).ess
 
     @claim(
-        "A share near 0.8 leaves the smallest residuals, and there the slope is below 1.4.",
-        "the slope hardly changes there",
-    )
-    def test_least_squares_with_a_carry_over(self, run):
-        (step,) = [step for step in run.steps if "Carry-over" in step.cell.source]
-        shares, slopes, sds = np.array(re.findall(r"\d\.\d+", step.outputs[0].text), float).reshape(-1, 3).T
-        assert shares[sds.argmin()] == 0.8
-        assert slopes[shares >= 0.8] == approx(1.36, abs=0.02)
-
-    @claim(
         "falls from about 1.7 to about 1.36, with a 95% HDI of about 1.2 to 1.5",
         "That 1.36 lies outside the interval that we just found.",
-        "The slope is about 1.36, with a 95% HDI of about 1.2 to 1.5. The share is about 0.87, and "
-        "its HDI reaches the prior's end at 1",
+        "The slope is about 1.36, with a 95% HDI of about 1.2 to 1.5.",
+        "The share is about 0.87, and its HDI reaches the prior's end at 1",
+        "The slope is much the same in the draws near that end.",
     )
     def test_errors_that_carry_over_move_the_slope_out_of_its_interval(self, run, lesson):
         draws = az.extract(run.solution("3.7")["streak_fit"])
@@ -221,6 +220,7 @@ class TestLesson03(LessonSuite):
         assert (slopes.mean(), shares.mean()) == approx((1.36, 0.87), abs=0.015)
         assert az.hdi(slopes, prob=0.95) == approx([1.2, 1.5], abs=0.04)
         assert az.hdi(shares, prob=0.95)[1] > 0.99
+        assert slopes[shares > 0.95].mean() == approx(1.36, abs=0.03)
         assert slopes.mean() < lesson.insurer_summary.loc["slope", "hdi95_lb"]
 
     @claim(
