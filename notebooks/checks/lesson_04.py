@@ -77,7 +77,7 @@ def simulate_sales(function: object) -> str:
             },
             otherwise="The means are right. Each week's noise should be a normal draw with its own row's σ.",
         )
-    return "Try it on both tables: simulate_sales(handed, 1.0) and simulate_sales(draws, 1.0)."
+    return "Each week comes from one whole row. Try `simulate_sales(handed, 1.0)`."
 
 
 @check.exercise("4.3")

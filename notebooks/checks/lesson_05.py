@@ -122,18 +122,18 @@ def training_error(
 
 
 @check.exercise("5.4")
-def which_band(finance: object, cashier: object, *, sweep_mu: np.ndarray, sigma_draws: np.ndarray) -> str:
+def two_intervals(finance: object, cashier: object, *, sweep_mu: np.ndarray, sigma_draws: np.ndarray) -> str:
     mu = sweep_mu[-1]
     of_the_mean = az.hdi(mu, prob=0.94)
     of_a_customer = np.array(stats.norm.interval(0.94, mu.mean(), np.hypot(mu.std(), sigma_draws.mean())))
     narrow, wide = array(finance, (2,), "`finance_interval`"), array(cashier, (2,), "`cashier_interval`")
     require(
         np.ptp(narrow) < np.ptp(of_a_customer) / 2,
-        "`finance_interval` is as wide as the predictive band. Customers' noise cancels in an average.",
+        "`finance_interval` is as wide as single customers' amounts. Their noise cancels in an average.",
     )
     require(
         np.ptp(wide) > np.ptp(of_a_customer) / 2,
-        "`cashier_interval` is as narrow as the mean's band. One customer also strays from the mean.",
+        "`cashier_interval` is as narrow as the interval of the mean. One customer also strays from it.",
     )
     elsewhere = "should be a 94% interval for the sweep's last row, with its lower end first."
     expect(narrow, of_the_mean, within=0.7, otherwise=f"`finance_interval` {elsewhere}")

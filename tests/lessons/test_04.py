@@ -1,3 +1,4 @@
+import arviz as az
 import numpy as np
 from pytest import approx
 from scipy import stats
@@ -137,7 +138,7 @@ class TestLesson04(LessonSuite):
         assert lesson.draws["sigma"].max() < 2.7
 
     @claim(
-        "about $9,000, and 95% sure of it, give or take roughly $2,700",
+        "about $9,000, with a 95% chance of landing within roughly $2,700 of that",
         "The two agree, up to Monte Carlo error.",
     )
     def test_by_hand_and_pymc_give_the_same_forecast(self, lesson):
@@ -187,8 +188,8 @@ class TestLesson04(LessonSuite):
 
     @claim(
         "lies inside a bundle of 50 staircases",
-        "It forecasts too much at low spends, and too little at high ones. Our line leaves no trend, "
-        "bend or change of spread.",
+        "It forecasts too much at low spends, and too little at high ones.",
+        "it can leave a bend or a change of spread. Ours leaves neither.",
     )
     def test_only_the_residuals_expose_a_model_that_ignores_the_spend(self, lesson):
         spend, ranked = lesson.weeks["spend"], np.sort(lesson.flat_years, axis=1)
@@ -235,6 +236,16 @@ class TestLesson04(LessonSuite):
         low, high = lesson.interval_95(lesson.correlations)
         assert low < real < high and real == approx(0.92, abs=0.005)
         assert np.corrcoef(spend, lesson.flat_years)[0, 1:].max() < 0.65
+
+    @claim("a straight line through curved data can pass this check too")
+    def test_the_correlation_misses_the_kiosks_bend(self, run, lesson):
+        line = run.solution("4.7")
+        spend, sales = line["kiosk"]["spend"].to_numpy(), line["kiosk"]["sales"].to_numpy()
+        draws = az.extract(line["kiosk_fit"], num_samples=400, random_seed=0).to_dataframe()
+        means = draws[["intercept"]].to_numpy() + draws[["slope"]].to_numpy() * spend
+        years = np.random.default_rng(0).normal(means, draws[["sigma"]])
+        low, high = lesson.interval_95(np.corrcoef(spend, years)[0, 1:])
+        assert low < np.corrcoef(spend, sales)[0, 1] < high
 
     @claim("It covers about as many weeks, with an interval more than twice as wide.")
     def test_a_wrong_model_can_have_good_coverage(self, lesson):

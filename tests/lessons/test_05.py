@@ -12,7 +12,6 @@ from helpers.health import health
 from helpers.scores import coverage
 from tests.lessons.suite import LessonSuite, claim
 
-TOM_MU = "(intercept_draws + scaler.transform(tom) @ slope_draws)"
 COPIED_PRIORS = """
 with pm.Model():
     copied_mu = pm.Normal("a", 0, 100) + feature_scaler.transform(features) @ pm.Normal("b", 0, 50, shape=3)
@@ -61,13 +60,13 @@ class TestLesson05(LessonSuite):
             ("train_mae = np.std(y_train - train_forecast)", "squares nothing"),
         ],
         "5.4": [
-            ("finance_interval = predictive_band[-1]", "predictive band"),
-            ("cashier_interval = mean_band[-1]", "mean's band"),
+            ("finance_interval = predictive_band[-1]", "single customers"),
+            ("cashier_interval = mean_band[-1]", "interval of the mean"),
             ("finance_interval = mean_band[0]", "last row"),
         ],
         "5.5": [
-            (f"tom_chance = np.mean({TOM_MU} > 200)", "his mean"),
-            ("tom_chance = np.mean(intercept_draws + tom.to_numpy() @ slope_draws > 200)", "scaled"),
+            ("tom_chance = np.mean(tom_mu > 200)", "his mean"),
+            ("tom_chance = np.mean(intercept_draws + [60, 0, 110_000, 8] @ slope_draws > 200)", "scaled"),
             ("tom_chance *= 100", "percentage"),
         ],
         "5.6": [
@@ -98,10 +97,13 @@ class TestLesson05(LessonSuite):
         ],
         "5.3": ["train_mae = mean_absolute_error(y_train, train_forecast)", "train_mae = round(train_mae)"],
         "5.4": [
-            "cashier_interval = az.hdi(rng.normal(sweep_mu[-1], sigma_draws), prob=0.94)",
+            "finance_interval, cashier_interval = mean_band[-1], predictive_band[-1]",
             "finance_interval = finance_interval.round()",
         ],
-        "5.5": [f"tom_chance = np.mean(rng.normal({TOM_MU}, sigma_draws) > 200)"],
+        "5.5": [
+            "tom = pd.DataFrame([[60, 0, 110_000, 8]], columns=PREDICTORS)\n"
+            "tom_chance = np.mean(simulate_amounts(tom) > 200)"
+        ],
         "5.7": [ON_A_STANDARDISED_OUTCOME],
     }
 
@@ -155,7 +157,6 @@ class TestLesson05(LessonSuite):
         assert list(lesson.effects.loc["if female", ["hdi94_lb", "hdi94_ub"]]) == approx([-2.8, 2.7], abs=0.3)
 
     @claim(
-        "Each interval misses in about 6% of samples, and at least one of the four misses in about a fifth.",
         "Each interval holds its truth about 94% of the time. All four do so together only about "
         "four times in five.",
     )
@@ -180,13 +181,14 @@ class TestLesson05(LessonSuite):
             assert quantiles.min() < np.quantile(lesson.y_train, level) < quantiles.max()
 
     @claim(
-        "Our residuals are level and evenly spread against all four predictors. The wrong model's "
+        "Our residuals show no bend or change of spread against any predictor. The wrong model's "
         "residuals climb with the number of purchases."
     )
     def test_residuals_expose_the_forgotten_predictor(self, lesson):
         ours, wrong = lesson.residuals.values()
         for column in lesson.X_train.T:
-            assert np.abs(np.corrcoef(column, [ours, np.abs(ours)])[0, 1:]).max() < 0.1
+            bend, fan = np.corrcoef(column**2, ours)[0, 1], np.corrcoef(column, np.abs(ours))[0, 1]
+            assert max(abs(bend), abs(fan)) < 0.1
         assert np.corrcoef(lesson.X_train[:, 3], wrong)[0, 1] > 0.7
 
     @claim(
@@ -233,7 +235,7 @@ class TestLesson05(LessonSuite):
             pm.Normal("amount", mu, 20, observed=lesson.y_train)
             pm.set_data({"X": lesson.X_test})
             with pytest.raises(ValueError, match="shape"):
-                pm.sample_posterior_predictive(lesson.few_draws, progressbar=False)
+                pm.sample_posterior_predictive(lesson.few_draws, progressbar=False, **lesson.SIMULATOR)
 
     @claim(
         "from about 115 dollars at 1 purchase to 235 at 30",
@@ -249,13 +251,14 @@ class TestLesson05(LessonSuite):
         assert of_a_customer == approx(78, abs=3.5)
         assert of_a_customer[-1] / of_the_mean[-1] == approx(10, abs=1.5)
 
-    @claim(
-        "More than 6% of the dots lie outside the pale band.", "the dots fall inside close to 94% of the time"
-    )
-    def test_test_rows_fit_the_band_once_adjusted(self, lesson):
-        raw, adjusted = (
-            np.mean((lesson.floor < y) & (y < lesson.ceiling)) for y in (lesson.y_test, lesson.adjusted)
-        )
+    @claim("More than 6% of the dots lie outside the pale band. That is no fault")
+    def test_test_rows_fit_the_band_once_they_have_its_age_and_income(self, lesson):
+        purchases = lesson.test["Num_Purchases"]
+        floor, ceiling = (np.interp(purchases, lesson.purchases, edge) for edge in lesson.predictive_band.T)
+        at_medians = lesson.train[lesson.PREDICTORS[:3]].median().to_dict()
+        moved = lesson.scaler.transform(lesson.test[lesson.PREDICTORS].assign(**at_medians))
+        shift = (moved - lesson.X_test) @ lesson.slope_draws.mean(axis=1)
+        raw, adjusted = (np.mean((floor < y) & (y < ceiling)) for y in (lesson.y_test, lesson.y_test + shift))
         assert raw < 0.92 < adjusted < 0.975
 
     @claim(
