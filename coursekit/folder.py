@@ -46,6 +46,8 @@ def publish(out: Path, command: str, files: Mapping[str, bytes]) -> None:
             )
         dropped = dict.fromkeys(folder.checksums.keys() - files.keys())
         folder.save(dropped | {name: content for name, content in files.items() if name not in kept})
+    for name in filter(folder.is_users, dropped):
+        print(f"Kept your edited {name}, though this build leaves it out. Don't pass it on by mistake.")
     for name in kept:
         print(f"Kept your edited {name}. For a fresh copy, delete it and run this command again.")
 

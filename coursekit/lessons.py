@@ -14,7 +14,9 @@ from coursekit.material import COURSE as COURSE
 from coursekit.material import assignment_paths as assignment_paths
 from coursekit.material import lesson_paths as lesson_paths
 
-CHECK_CALL = re.compile(r"""^[ \t]*check\(\s*["'](A?\d+\.\d+)["']""", re.MULTILINE)
+CHECK_CALL = re.compile(r"""\bcheck\s*\(\s*["'](A?\d+\.\d+)["']""")
+OWN_CHECKS = re.compile(r"^from checks\.(\w+) import .*\bcheck\b", re.MULTILINE)
+START_CALL = re.compile(r"""start_lesson\(["'](\w+)["']""")
 PYTHON_BLOCK = re.compile(r"```python\n(.*?)```", re.DOTALL)
 
 
@@ -56,12 +58,32 @@ def read_notebook(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
 
+def notebook_bytes(notebook: NotebookNode) -> bytes:
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
 def tags(cell: NotebookNode) -> list[str]:
     return list(cell.metadata.get("tags", []))
 
 
+def slide_type(cell: NotebookNode) -> str:
+    return str(cell.metadata.get("slideshow", {}).get("slide_type", "-"))
+
+
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def checked_ids(source: str) -> list[str]:
+    """The exercises that this code checks."""
+    return CHECK_CALL.findall(re.sub(r"#.*", "", source))
+
+
+def checks_module(notebook: NotebookNode) -> str:
+    """The module in notebooks/checks that gives a notebook its `check`, or "" if none does."""
+    code = "\n".join(cell.source for cell in code_cells(notebook))
+    name = found[1] if (found := OWN_CHECKS.search(code) or START_CALL.search(code)) else ""
+    return f"lesson_{name}" if name.isdecimal() else name
 
 
 def exercises(notebook: NotebookNode) -> list[Exercise]:
@@ -74,7 +96,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
             for part in {"check", "hint", "solution"}.intersection(tags(cell)):
                 groups[-1].setdefault(part, cell)
     return [
-        Exercise(call[1], **group)
+        Exercise(ids[0], **group)
         for group in groups
-        if "check" in group and (call := CHECK_CALL.search(group["check"].source))
+        if "check" in group and (ids := checked_ids(group["check"].source))
     ]

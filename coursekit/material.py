@@ -37,6 +37,19 @@ def assignment_paths(course: Path = COURSE) -> list[Path]:
     return sorted(path for path in course.glob("notebooks/*.ipynb") if ASSIGNMENT_NAME.fullmatch(path.name))
 
 
+def is_handout(folder: Path) -> bool:
+    project = folder / "pyproject.toml"
+    return project.is_file() and b'"0+handout"' in project.read_bytes()
+
+
+def notebook_paths(course: Path = COURSE) -> list[Path]:
+    """The course's notebooks, and no copy that someone made of one, however it is named."""
+    paths = [course / name for name in listed(course) if name.endswith(".ipynb")]
+    if is_handout(course):  # it lists only the latest week
+        paths += lesson_paths(course) + assignment_paths(course)
+    return sorted(set(filter(Path.exists, paths)))
+
+
 def names_matching(root: Path, *patterns: str) -> list[str]:
     """Paths under `root`, leaving out hidden files and caches."""
     found = {path.relative_to(root) for pattern in patterns for path in root.glob(pattern) if path.is_file()}

@@ -17,6 +17,7 @@ from coursekit.material import (
     PROGRAM,
     course_files,
     files_matching,
+    is_handout,
     lesson_paths,
     listed,
 )
@@ -39,7 +40,7 @@ def start(arguments: list[str], launch: bool) -> None:
         lay_out(folder, "start", course_files())
     print(f"The course is in {folder}", flush=True)
     if launch:
-        from coursekit.lab import open_lab
+        from coursekit.lab.server import open_lab
 
         warm_up()
         open_lab(folder, (lesson_paths(folder) or sorted(folder.glob("notebooks/*.ipynb")))[0], lab_arguments)
@@ -75,11 +76,6 @@ def add_handout(source: Path, folder: Path) -> None:
         program = files_matching(source, *PROGRAM, "pyproject.toml")
         lay_out(folder, "handout", files | program, only_add=True)
     print(f"Added {', '.join(new)}." if new else "You already have all of its notebooks.")
-
-
-def is_handout(folder: Path) -> bool:
-    project = folder / "pyproject.toml"
-    return project.is_file() and b'"0+handout"' in project.read_bytes()
 
 
 def split_arguments(arguments: list[str]) -> tuple[Path | None, list[str]]:

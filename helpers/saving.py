@@ -45,6 +45,7 @@ def open_folder(root: Path, command: str | None = None) -> Iterator["Folder"]:
         root = root.resolve()
         if root.exists() and not root.is_dir():
             raise SaveError(f"Nothing was saved: {root} is a file. Choose another folder.")
+        # The lock can't be in the folder, which may be missing or renamed. Another account may need it too.
         name = checksum(os.fsencode(os.path.normcase(root)))[:32]
         with FileLock(Path(tempfile.gettempdir(), f"checkout-{name}.lock"), mode=0o666):
             _recover(root)

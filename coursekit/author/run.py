@@ -63,7 +63,8 @@ def shell() -> Any:
 
 
 def show_warning(message: Warning | str, category: type[Warning], filename: str, *_: Any, **__: Any) -> None:
-    if not issubclass(category, HIDDEN_IN_JUPYTER):
+    is_from_plt_show = "FigureCanvasAgg is non-interactive" in str(message)  # a kernel has no such trouble
+    if not (issubclass(category, HIDDEN_IN_JUPYTER) or is_from_plt_show):
         print(f"{Path(filename).name}: {category.__name__}: {message}", file=sys.stderr)
 
 

@@ -5,12 +5,12 @@ uv run python -m coursekit.author.store [--measure] [LESSON ...]
 
 import argparse
 import os
+import site
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import nbformat
 import numpy as np
 from IPython.core.pylabtools import print_figure
 from nbformat import NotebookNode
@@ -20,11 +20,15 @@ from coursekit.author.figures import drawn_numbers, open_figures
 from coursekit.author.outputs import read, recorded, shown_text, value
 from coursekit.author.run import Outputs, as_in_a_lesson, run_cells
 from coursekit.errors import Refusal
-from coursekit.lessons import COURSE, chosen, code_cells, lesson_paths, read_notebook
-from coursekit.material import CONTENTS, listed, names_a_private_file, names_matching, seal
+from coursekit.lessons import COURSE, chosen, code_cells, lesson_paths, notebook_bytes, read_notebook
+from coursekit.material import CONTENTS, listed, names_a_private_file, notebook_paths, seal
 
 OTHER_SEEDS = range(2, 7)
-TABLES = {".csv", ".tsv", ".txt", ".gz", ".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".parquet", ".pkl"}
+TABLES = {
+    *(".csv", ".tsv", ".txt", ".dat", ".json", ".jsonl", ".xml", ".gz", ".bz2", ".xz", ".zip"),
+    *(".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".dta", ".sav", ".sas7bdat"),
+    *(".parquet", ".feather", ".pkl", ".pickle", ".npy", ".npz"),
+}
 
 
 class TablesRead:
@@ -43,14 +47,14 @@ class TablesRead:
     def unlisted(self, scratch: str) -> list[str]:
         read = {path for path, flags in self.first_use.items() if not flags & os.O_WRONLY and path.exists()}
         not_the_users = [Path(folder).resolve() for folder in (sys.prefix, f"{sys.base_prefix}/lib", scratch)]
-        not_the_users += COURSE.glob("*.egg-info")
+        not_the_users += [Path(site.getusersitepackages()).resolve(), *COURSE.glob("*.egg-info")]
         others = read - {(COURSE / name).resolve() for name in listed()}
         return sorted(str(path) for path in others if not any(map(path.is_relative_to, not_the_users)))
 
 
 def store(path: Path, measure: bool = False) -> list[str]:
     """Store one run. With `measure`, also each number's Monte Carlo error. Returns what stood in the way."""
-    notebook, tables = read_notebook(path), TablesRead()
+    as_found, notebook, tables = path.read_bytes(), read_notebook(path), TablesRead()
     with TemporaryDirectory() as scratch:
         parameters = {"OUTPUT_DIR": str(Path(scratch, "results", f"lesson_{path.name[:2]}"))}
         for count, (cell, outputs) in enumerate(run_cells(notebook, {}, parameters), start=1):
@@ -63,7 +67,7 @@ def store(path: Path, measure: bool = False) -> list[str]:
                 cell.metadata.seal = seal(cell.outputs)
         if unlisted:
             print(f"Stored, but not sealed for publishing: {CONTENTS} lacks {', '.join(unlisted)}.")
-        write(notebook, path)
+        as_found = write(notebook, path, as_found)
         if not measure:
             return []
         repeats = [
@@ -74,12 +78,19 @@ def store(path: Path, measure: bool = False) -> list[str]:
             for seed in OTHER_SEEDS
         ]
     problems = [record_errors(cell, runs) for cell, *runs in zip(code_cells(notebook), *repeats, strict=True)]
-    write(notebook, path)
+    write(notebook, path, as_found)
     return [problem for problem in problems if problem]
 
 
-def write(notebook: NotebookNode, path: Path) -> None:
-    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+def write(notebook: NotebookNode, path: Path, as_found: bytes) -> bytes:
+    """Through a draft, so that a full disk can't cut the only copy short."""
+    if path.read_bytes() != as_found:
+        raise Refusal(f"{path.name} was saved while it ran, so it was left as it is. Store it again.")
+    content = notebook_bytes(notebook)
+    with TemporaryDirectory(prefix=".", dir=path.parent) as drafts:
+        Path(drafts, path.name).write_bytes(content)
+        Path(drafts, path.name).replace(path)
+    return content
 
 
 def without_folder(output: NotebookNode, folder: str) -> NotebookNode:
@@ -137,9 +148,9 @@ def record_errors(cell: NotebookNode, runs: Sequence[tuple[Outputs, list[float]]
 
 
 def store_all(wanted: Sequence[str], measure: bool = False) -> None:
-    names = chosen(names_matching(COURSE, "notebooks/*.ipynb"), wanted)
+    names = chosen([str(path) for path in notebook_paths(COURSE)], wanted)
     problems = []
-    for path in [COURSE / name for name in names] or lesson_paths():
+    for path in [Path(name) for name in names] or lesson_paths():
         print(f"Running {path.name}", flush=True)
         problems += store(path, measure)
     if problems:

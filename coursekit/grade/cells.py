@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from coursekit.errors import Refusal
+from coursekit.lessons import checked_ids
 from helpers.source import definitions, digest
 
-CHECK_CALL = re.compile(r"""\bcheck\s*\(\s*["'](A?\d+\.\d+)["']""")
-COMMENT = re.compile(r"#.*")
 VERDICT = re.compile(r"Exercise (A?\d+\.\d+): (correct|not yet|not attempted)\. ?(.{0,1000})")
 
 
@@ -32,7 +31,7 @@ class Cell:
     @cached_property
     def checks(self) -> list[str]:
         """The exercises that it checks, found by their ids, since other editors drop the tags."""
-        return CHECK_CALL.findall(COMMENT.sub("", self.source)) if self.is_code else []
+        return checked_ids(self.source) if self.is_code else []
 
     @cached_property
     def key(self) -> str:

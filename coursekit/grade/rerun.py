@@ -1,6 +1,7 @@
 """Mark a submission by running it in a scratch copy of the course, with the course's own checks."""
 
 import ast
+import shutil
 import tempfile
 import threading
 import time
@@ -14,7 +15,7 @@ from coursekit.grade.marks import CORRECT, MARK_FOR_VERDICT, NOT_ATTEMPTED, WRON
 from coursekit.grade.shops import unseen_student, with_student
 from coursekit.grade.submissions import Submission
 from coursekit.grade.syllabus import Exercise
-from coursekit.material import COURSE, files_matching
+from coursekit.material import COURSE, listed, names_matching
 
 MOST_RESTARTS = 3
 NO_LONGER_RUNS = "11_your_own_data"  # in its older version
@@ -69,7 +70,7 @@ class Rerun:
         while len(self.fatal) <= MOST_RESTARTS and self.seconds_left() > 0 and self.unsettled():
             with (
                 tempfile.TemporaryDirectory(prefix="course-grade-", ignore_cleanup_errors=True) as scratch,
-                closing(Kernel(lay_out(Path(scratch).resolve()), self.cancelled)) as kernel,
+                closing(Kernel(furnished(Path(scratch).resolve()), self.cancelled)) as kernel,
             ):
                 if self.run_once(kernel, cells):
                     return
@@ -141,9 +142,11 @@ class Rerun:
         return min(self.cell_seconds, self.seconds_left())
 
 
-def lay_out(scratch: Path) -> Path:
+def furnished(scratch: Path) -> Path:
+    """With the course's checks and listed tables, and none of the marker's own."""
     (scratch / "home").mkdir()
-    for name, content in files_matching(COURSE, "notebooks/checks/*.py", "data/**/*").items():
-        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / name).write_bytes(content)
+    for name in {*listed(COURSE), *names_matching(COURSE, "notebooks/checks/*.py")}:
+        if (COURSE / name).is_file() and not name.endswith(".ipynb"):
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(COURSE / name, scratch / name)
     return scratch

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +12,12 @@ from nbformat import NotebookNode
 
 from coursekit.errors import Refusal
 from coursekit.grade.cells import Cell, key
-from coursekit.lessons import exercises, read_notebook, tags
-from coursekit.material import CONTENTS, assignment_paths, lesson_paths, listed
+from coursekit.lessons import checks_module, code_cells, exercises, read_notebook, tags
+from coursekit.material import notebook_paths
 from helpers.source import definitions, statements
 
 # The outline of each lesson as first released. Learners keep their edited copies.
 FIRST_RELEASE = Path(__file__).with_name("first_release.json")
-OWN_CHECKS = re.compile(r"^from checks\.(\w+) import .*\bcheck\b", re.MULTILINE)
-START_CALL = re.compile(r"""start_lesson\(["'](\w+)["']""")
 
 
 @dataclass(frozen=True)
@@ -53,14 +50,12 @@ class Lesson:
 
 
 def outline(notebook: NotebookNode) -> dict[str, Any]:
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    text = "\n".join(cell.source for cell in code)
-    rules = found[1] if (found := OWN_CHECKS.search(text) or START_CALL.search(text)) else ""
+    parameters = "\n".join(cell.source for cell in code_cells(notebook) if "parameters" in tags(cell))
     return {
         "exercises": [[each.id, each.stub.source, each.check.source] for each in exercises(notebook)],
         "keys": " ".join(key(cell.source) for cell in notebook.cells),
-        "rules": f"lesson_{rules}" if rules.isdecimal() else rules,
-        "takes_a_student": any("parameters" in tags(c) and "STUDENT" in definitions(c.source) for c in code),
+        "rules": checks_module(notebook),
+        "takes_a_student": "STUDENT" in definitions(parameters),
     }
 
 
@@ -73,10 +68,8 @@ def as_lesson(name: str, outline: dict[str, Any], is_older: bool = False) -> Les
 
 def read_lessons(course: Path) -> list[Lesson]:
     """Today's lessons, a lecturer's own among them, and then their older versions."""
-    own = [course / name for name in listed(course)] if (course / CONTENTS).exists() else []
-    paths = {*lesson_paths(course), *assignment_paths(course), *(p for p in own if p.suffix == ".ipynb")}
     lessons = {}
-    for path in sorted(filter(Path.exists, paths)):
+    for path in notebook_paths(course):
         try:
             lessons[path.stem] = as_lesson(path.stem, outline(read_notebook(path)))
         except Exception as error:  # nbformat raises many kinds

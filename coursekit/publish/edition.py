@@ -3,21 +3,20 @@
 import posixpath
 import re
 import tomllib
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
 from nbformat import NotebookNode
 
 from coursekit.errors import Refusal
-from coursekit.lessons import chosen, exercises, tags
+from coursekit.lessons import checks_module, chosen, code_cells, exercises, notebook_bytes, slide_type, tags
 from coursekit.material import COURSE, course_files, listed
 
 FOLDED_ANSWER = re.compile(
     r"<details[^>]*>\s*<summary>(<\w+>|\W)*(Answer|Solution).*?</details>", re.S | re.I
 )
-NUMBERED_CHECKS = re.compile(r"notebooks/checks/(lesson_\d+|assignment_\d+)\w*\.py")
-IMPORT = re.compile(r"^\s*(?:from|import) .*", re.MULTILINE)
+NUMBERED_CHECKS = re.compile(r"(?:lesson|assignment)_\d\w*")
 
 
 class Edition:
@@ -28,32 +27,27 @@ class Edition:
         self.files = course_files(course, [name for name in names if name in wanted or name not in notebooks])
         self.notebooks = {name: nbformat.reads(self.files[name].decode(), as_version=4) for name in wanted}
         self.title, self.lecturer = read_settings(course / "course.toml")
-        self.course, self.students = course, students
+        self.byline = " · ".join(filter(None, [self.title, self.lecturer]))
+        self.students = students
         if lessons is not None:
             self.drop_other_checks()
         if students:
             for name, notebook in self.notebooks.items():
                 remove_answers(name, notebook)
-                self.files[name] = f"{nbformat.writes(notebook)}\n".encode()
+                self.files[name] = notebook_bytes(notebook)
 
     def drop_other_checks(self) -> None:
         """Keep the chosen notebooks' checks, and any that those import."""
-        stems = [PurePosixPath(name).stem for name in self.notebooks]
-        starts = {
-            "_".join(f"lesson_{stem}".replace("lesson_assign", "assign").split("_")[:2]) for stem in stems
-        }
-        code = "\n".join(cell.source for book in self.notebooks.values() for cell in book.cells)
-        starts |= {f"lesson_{number}" for number in re.findall(r"""start_lesson\(["'](\d+)""", code)}
-        others = {
-            name for name in self.files if (m := NUMBERED_CHECKS.fullmatch(name)) and m[1] not in starts
-        }
-        while True:
-            kept = [self.files[n].decode() for n in self.files if n.endswith(".py") and n not in others]
-            imported = set(re.findall(r"\w+", " ".join(IMPORT.findall("\n".join([code, *kept])))))
-            if not (needed := {name for name in others if PurePosixPath(name).stem in imported}):
-                break
-            others -= needed
-        self.files = {name: content for name, content in self.files.items() if name not in others}
+        modules = {Path(name).stem: name for name in self.files if Path(name).match("notebooks/checks/*.py")}
+        unused = {module: name for module, name in modules.items() if NUMBERED_CHECKS.fullmatch(module)}
+        unread = [self.files[name].decode() for module, name in modules.items() if module not in unused]
+        for notebook in self.notebooks.values():
+            unread += [checks_module(notebook), *(cell.source for cell in code_cells(notebook))]
+        while unread:
+            for module in unused.keys() & NUMBERED_CHECKS.findall(unread.pop()):
+                unread.append(self.files[unused.pop(module)].decode())
+        for name in unused.values():
+            del self.files[name]
 
     def target(self, source: str, address: str, is_picture: bool = False) -> str | None:
         """The file that a link in `source` leads to, if this edition has it."""
@@ -82,7 +76,7 @@ def remove_answers(name: str, notebook: NotebookNode) -> None:
             raise Refusal(f"Exercise {exercise.id} is filled in, in {name}. Put its `...` back first.")
     kept = []
     for cell in notebook.cells:
-        if "solution" in tags(cell) or cell.metadata.get("slideshow", {}).get("slide_type") == "notes":
+        if "solution" in tags(cell) or slide_type(cell) == "notes":
             continue
         if cell.cell_type == "markdown":
             cell.source = FOLDED_ANSWER.sub("", cell.source).rstrip()

@@ -4,10 +4,8 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import nbformat
-
 from coursekit.folder import publish
-from coursekit.lessons import code_cells
+from coursekit.lessons import code_cells, notebook_bytes
 from coursekit.material import CONTENTS, PACKAGE, PROGRAM, files_matching
 from coursekit.publish.edition import Edition
 from coursekit.publish.pages import TEMPLATES
@@ -27,7 +25,7 @@ def build(out: Path, edition: Edition) -> None:
             cell.metadata = {key: cell.metadata[key] for key in ("tags", "alt") if key in cell.metadata}
             if cell.cell_type == "markdown":
                 cell.source = without_dead_links(cell.source, name, edition)
-        files[name] = f"{nbformat.writes(notebook)}\n".encode()
+        files[name] = notebook_bytes(notebook)
     for name in [name for name in files if name.endswith(".md")]:
         files[name] = without_dead_links(files[name].decode("utf-8-sig"), name, edition).encode()
     files["README.md"] = TEMPLATES.get_template("handout-README.md").render(edition=edition).encode()

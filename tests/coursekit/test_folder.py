@@ -72,6 +72,14 @@ def test_a_build_refuses_to_mix_with_files_that_it_did_not_make(tmp_path):
     assert contents(tmp_path) == {"index.html": b"site"}
 
 
+def test_an_edited_file_that_a_build_no_longer_holds_is_named(tmp_path, capsys):
+    publish(tmp_path, "handout", dict.fromkeys(["answered", "untouched"], b"1"))
+    (tmp_path / "answered").write_bytes(b"mine")
+    publish(tmp_path, "handout", {})
+    assert contents(tmp_path) == {"answered": b"mine"}
+    assert capsys.readouterr().out.startswith("Kept your edited answered, though")
+
+
 def test_nothing_outside_the_folder_is_touched(tmp_path):
     root, outside = tmp_path / "course", tmp_path / "outside"
     outside.write_bytes(b"1")

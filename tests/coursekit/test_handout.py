@@ -71,7 +71,8 @@ def test_checks_come_with_those_that_they_import(small_course):
         "lesson_03": b"",
         "shop": b"",
     }
-    course = small_course(files={f"notebooks/checks/{name}.py": code for name, code in checks.items()})
+    files = {f"notebooks/checks/{name}.py": code for name, code in checks.items()}
+    course = small_course(new_code_cell('check = start_lesson("01")'), files=files)
     kept = [name for name in checks if f"notebooks/checks/{name}.py" in Edition("1", course=course).files]
     assert kept == ["lesson_01", "lesson_02", "shop"]
 

@@ -2,12 +2,13 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 
-from coursekit.author.store import store
+from coursekit.author.store import store, store_all
 from coursekit.errors import Refusal
 from coursekit.lessons import code_cells, read_notebook
 from coursekit.material import COURSE, assignment_paths, course_files, lesson_paths, listed, seal
@@ -102,11 +103,51 @@ def test_parameters_that_name_a_private_file_are_refused(small_course, value, re
         assert LESSON in course_files(course)
 
 
-@pytest.mark.parametrize("private", [False, True])
+@pytest.mark.parametrize("private", [None, "payroll.csv", "payroll.json", "PAYROLL.DTA", "payroll.csv.zip"])
 def test_storing_seals_only_a_run_on_listed_tables(small_course, tmp_path, private):
-    (tmp_path / "payroll.csv").write_text("salary\n1\n", encoding="utf-8")
-    table = tmp_path / "payroll.csv" if private else COURSE / "data/marketing_weeks.csv"
-    cells = [new_code_cell(f"import pandas\nrows = pandas.read_csv({str(table)!r})"), printing("old")]
+    table = tmp_path / private if private else COURSE / "data/marketing_weeks.csv"
+    if private:
+        table.write_bytes(b"salary")
+    cells = [new_code_cell(f"with open({str(table)!r}) as file: rows = file.read(6)"), printing("old")]
     course = small_course(*cells)
     store(course / LESSON)
-    assert bool(json.loads(course_files(course)[LESSON])["cells"][1]["outputs"]) != private
+    assert bool(json.loads(course_files(course)[LESSON])["cells"][1]["outputs"]) == (not private)
+
+
+def test_storing_a_lesson_leaves_its_copies_alone(small_course, monkeypatch):
+    course = small_course(new_code_cell("print('fresh')"))
+    mine = (course / LESSON).read_bytes()
+    copies = [course / "notebooks" / name for name in ["01_small-Copy1.ipynb", "01_my_data.ipynb"]]
+    for copy in copies:
+        copy.write_bytes(mine)
+    monkeypatch.setattr("coursekit.author.store.COURSE", course)
+    store_all(["01"])
+    assert read_notebook(course / LESSON).cells[0].outputs[0].text == "fresh\n"
+    assert [copy.read_bytes() for copy in copies] == [mine, mine]
+
+
+def test_storing_survives_an_edit_made_meanwhile_and_a_full_disk(small_course, monkeypatch):
+    def full(path, content):
+        path.write_text("cut short")
+        raise OSError("No space left on device")
+
+    path = small_course() / LESSON
+    small_course(new_code_cell(f"with open({str(path)!r}, 'w') as file: file.write('edited');"))
+    with pytest.raises(Refusal, match="saved while it ran"):
+        store(path)
+    assert path.read_bytes() == b"edited"
+
+    before = (small_course(new_code_cell("1")) / LESSON).read_bytes()
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(OSError, match="No space"):
+        store(path)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
+
+
+def test_a_figure_that_is_shown_is_stored_without_a_warning(small_course, monkeypatch):
+    monkeypatch.setenv("DISPLAY", "a screen")  # with none, matplotlib keeps quiet
+    path = (
+        small_course(new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()")) / LESSON
+    )
+    store(path)
+    assert [output.output_type for output in read_notebook(path).cells[0].outputs] == ["display_data"]

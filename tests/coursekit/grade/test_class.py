@@ -195,6 +195,14 @@ def test_options_that_cannot_work_are_refused(tmp_path, capsys, options, reason)
     assert reason in capsys.readouterr().err and not (tmp_path / "g.csv").exists()
 
 
+def test_the_markers_own_copy_of_a_lesson_changes_no_mark(tmp_path, monkeypatch):
+    copies = {f"notebooks/01_{name}.ipynb": lesson() for name in ["normal", "my_answers"]}
+    lay_out(tmp_path / "course", copies | {"contents.txt": b"notebooks/01_normal.ipynb"})
+    monkeypatch.setattr("coursekit.grade.command.COURSE", tmp_path / "course")
+    (row,) = grade(tmp_path, {"ana.ipynb": saved(["correct"] * OUT_OF)}, "--lessons", "01").values()
+    assert (row["lesson"], row["total"], row["out_of"]) == ("01_normal", str(OUT_OF), str(OUT_OF))
+
+
 def test_a_lecturers_own_notebook_needs_no_hint_or_solution(tmp_path, monkeypatch):
     def notebook(answer):
         start = new_code_cell("from checks.extra import check")
@@ -208,7 +216,8 @@ def test_a_lecturers_own_notebook_needs_no_hint_or_solution(tmp_path, monkeypatc
     course = {"notebooks/extra.ipynb": notebook("..."), "notebooks/checks/extra.py": rules}
     lay_out(
         tmp_path / "course",
-        course | {"contents.txt": b"notebooks/extra.ipynb", "notebooks/01_cut.ipynb": b"{"},
+        course
+        | {"contents.txt": b"notebooks/extra.ipynb\nnotebooks/01_cut.ipynb", "notebooks/01_cut.ipynb": b"{"},
     )
     for module in ["command", "rerun"]:
         monkeypatch.setattr(f"coursekit.grade.{module}.COURSE", tmp_path / "course")

@@ -23,8 +23,9 @@ def test_it_shows_what_is_done_and_what_comes_next(tmp_path, monkeypatch, capsys
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_answers_count_in_the_courses_own_folder(tmp_path, monkeypatch, capsys):
-    lay_out(tmp_path, {"notebooks/01_a.ipynb": saved(["correct"] * 9)})
+def test_an_earlier_weeks_answers_count_in_a_handout(tmp_path, monkeypatch, capsys):
+    handout = {"pyproject.toml": b'version = "0+handout"', "contents.txt": b"notebooks/02_b.ipynb"}
+    lay_out(tmp_path, handout | {"notebooks/01_a.ipynb": saved(["correct"] * 9)})
     monkeypatch.setattr("coursekit.grade.progress.COURSE", tmp_path)
     assert main(["progress", str(tmp_path)]) == 0
     shown = capsys.readouterr().out

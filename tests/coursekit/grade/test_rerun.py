@@ -8,7 +8,7 @@ import pytest
 from nbformat.v4 import new_notebook
 
 from coursekit.grade.kernel import Kernel
-from tests.coursekit.grade.submitted import by_id, cell, grade, lesson, marks, saved
+from tests.coursekit.grade.submitted import by_id, cell, grade, lay_out, lesson, marks, saved
 
 
 @pytest.fixture
@@ -20,6 +20,9 @@ def rerun(tmp_path, monkeypatch):
         "from helpers.exercises import Checker, require\ncheck = Checker()\nfor n in range(1, 6):\n"
         "    check.exercise(f'1.{n}')(lambda a, *_, **__: require((a() if callable(a) else a) == 1, 'No.'))",
         encoding="utf-8",
+    )
+    lay_out(
+        course, {"contents.txt": b"notebooks/own.csv", "notebooks/own.csv": b"1", "data/payroll.csv": b"1"}
     )
     monkeypatch.setattr("coursekit.grade.rerun.COURSE", course)
 
@@ -45,6 +48,11 @@ def test_a_whole_lesson_is_marked_by_its_code_not_its_saved_results(tmp_path):
     assert re.search(r"1\.3: wrong\. \w", (tmp_path / "f/a_feedback.txt").read_text(encoding="utf-8"))
     assert (marks(rows["a.ipynb"]), rows["a.ipynb"]["notes"]) == ("CCWC-", "")
     assert rows["a.ipynb"]["marks_from"] == "rerun" and "not a notebook" in rows["b.ipynb"]["notes"]
+
+
+def test_a_rerun_has_the_listed_tables_and_no_private_one(rerun):
+    row = rerun("lunch_orders = int(open('own.csv').read())", check(1), "open('../data/payroll.csv')")
+    assert marks(row) == "C----" and "cell 3 stopped with FileNotFoundError" in row["notes"]
 
 
 def test_only_the_courses_check_gives_a_verdict(rerun):
