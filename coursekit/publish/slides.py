@@ -8,7 +8,7 @@ from bs4 import Tag
 from nbformat import NotebookNode
 
 from coursekit.folder import publish
-from coursekit.lessons import tags
+from coursekit.lessons import slide_type, tags
 from coursekit.material import ASSIGNMENT_NAME
 from coursekit.publish.cells import blocks
 from coursekit.publish.edition import Edition
@@ -44,7 +44,7 @@ def cut(notebook: NotebookNode) -> str:
     notes: list[list[str]] = [[]]
     step = 0
     for cell in notebook.cells:
-        kind = cell.metadata.get("slideshow", {}).get("slide_type")
+        kind = slide_type(cell)
         if kind in ("slide", "subslide") and any(block.name not in HEADINGS for block in slides[-1]):
             slides.append([])
             notes.append([])
@@ -55,6 +55,8 @@ def cut(notebook: NotebookNode) -> str:
         # Checks and sliders do nothing without a kernel.
         if kind in ("skip", "notes") or {"check", "slider"} & set(tags(cell)):
             continue
+        if cell.cell_type == "code":  # nobody can read a warning from the back
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         step += kind == "fragment"
         parts = blocks(cell)
         draws = cell.cell_type == "code" and any(part.name == "figure" for part in parts)

@@ -39,6 +39,8 @@ def test_every_slide_fits(page_within, slides, path):
     assert page.evaluate(SLIDE_FAULTS, FLOORS_PX) == []
     assert_formulas_are_typeset(page)
     written, shown = parse(deck.read_text(encoding="utf-8")), parse(page.content())
+    for copy in shown.select("[data-repeated]"):
+        copy.extract()
     stubs = shown.select(".slides [data-stub]")
     assert stubs and all(stub.find_previous("h2").text.startswith("Exercise") for stub in stubs)
     for part in ["img", ".line", "p .math", "td"]:
@@ -67,6 +69,20 @@ def test_an_overfull_slide_is_split_and_an_overflow_would_be_seen(page_within, s
     assert set(page.locator(".slides h2").all_text_contents()) == {"Too much"}
     page.add_style_tag(content=".sheet li { padding: 50px }")
     assert "overflows" in page.evaluate(SLIDE_FAULTS, FLOORS_PX)[0]
+
+
+def test_prose_stays_with_the_result_that_it_reads(page_within, small_course, tmp_path):
+    code = "\n".join(f"value_{n} = {n}" for n in range(13))
+    cells = [
+        new_markdown_cell("## A result"),
+        new_code_cell(code, outputs=[new_output("stream", name="stdout", text="Mean 42\nsd 7")]),
+        new_markdown_cell("\n\n".join(["It says this. " * 20, "It says that. " * 20])),
+    ]
+    build(tmp_path / "out", Edition(course=small_course(*cells)))
+    page = open_deck(page_within, tmp_path / "out/01_small.html")
+    assert page.evaluate(SLIDE_FAULTS, FLOORS_PX) == []
+    readings = page.locator(".sheet", has_text="It says").all_text_contents()
+    assert len(readings) == 2 and all("Mean 42" in sheet for sheet in readings)
 
 
 def test_the_space_bar_reaches_the_end_and_the_speaker_sees_the_notes(page_within, slides):

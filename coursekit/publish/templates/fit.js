@@ -106,11 +106,13 @@ function limitWidth(block) {
   block.style.fontSize = `min(${size}px, ${usual})`;
 }
 
-// Move the second half of a block into a copy of it. Code breaks at a blank line if one is near, prose at a full stop.
+// Move the second half of a block into a copy of it. A fold breaks between its parts, code at a blank line if one
+// is near, and prose at a full stop.
 function cutInTwo(block) {
   const { top, height } = block.getBoundingClientRect();
-  const between = ".line + .line, li + li, tbody tr + tr, :is(details, blockquote) > :not(summary) + *";
-  const cuts = block.querySelector(between) ? block.querySelectorAll(between) : markSentences(block);
+  const seams = [":is(details, blockquote) > :not(summary) + *", ".line + .line, li + li, tbody tr + tr"];
+  const seam = seams.find((selector) => block.querySelector(selector));
+  const cuts = seam ? block.querySelectorAll(seam) : markSentences(block);
   const badness = (cut) =>
     Math.abs(cut.getBoundingClientRect().top - top - height / 2) +
     (cut.matches(".line") && cut.previousSibling.textContent.trim() ? height / 5 : 0);
@@ -154,27 +156,41 @@ function breakCost(before, after) {
   return after.matches("details") && before.matches("details") ? 0 : 3;
 }
 
+// The ways to fill a sheet with these parts, and what each costs. Prose that would be parted from the figure or
+// result that it reads can have a copy of that above it.
+function fillings(parts, start, end) {
+  const run = parts.slice(start, end);
+  if (!start) return [[run, 0]];
+  const subject = parts.slice(0, end).findLast(({ block }) => !block.matches("p, ul, ol"));
+  if (run.includes(subject) || !subject?.block.matches("figure, .output")) {
+    return [[run, breakCost(parts[start - 1].block, run[0].block)]];
+  }
+  const block = subject.block.cloneNode(true);
+  Object.assign(block.dataset, { repeated: "", step: run[0].block.dataset.step });
+  return [[run, 40], [[{ ...subject, block }, ...run], 8]];
+}
+
 // The cheapest run of sheets. Small text, a small figure and a nearly empty sheet all cost something.
 function paginate(parts, bench) {
   const gap = parseFloat(getComputedStyle(bench).rowGap);
   const best = [{ cost: 0, sheets: [] }];
   for (let end = 1; end <= parts.length; end++) {
     for (let start = 0; start < end; start++) {
-      const run = parts.slice(start, end);
-      const total = (key) => run.reduce((sum, part) => sum + part[key], 0);
-      const isWall = total("words") > MOST.words || total("lines") > MOST.lines;
-      if (run.length > 1 && (isWall || run.slice(1).some(({ block }) => block.matches("[data-continues]")))) continue;
-      const growth = total("growth");
-      const opening = start ? breakCost(parts[start - 1].block, parts[start].block) : 0;
-      SIZES.forEach((size, rank) => {
-        const spare = run.reduce((room, part) => room - part.heights[rank] - gap, bench.clientHeight + gap);
-        if (spare < 0 && (run.length > 1 || rank < SIZES.length - 1)) return;
-        const grown = growth && Math.max(0, Math.min(1, spare / growth));
-        const emptiness = Math.max(0, spare - growth) / bench.clientHeight;
-        const cost = best[start].cost + 10 + opening + 2 * rank + (growth * (1 - grown)) / 25 + 8 * emptiness ** 2;
-        if (cost >= best[end]?.cost) return;
-        best[end] = { cost, sheets: [...best[start].sheets, { parts: run, size, rank, grown, emptiness }] };
-      });
+      if (parts.slice(start + 1, end).some(({ block }) => block.matches("[data-continues]"))) continue;
+      for (const [run, opening] of fillings(parts, start, end)) {
+        const total = (key) => run.reduce((sum, part) => sum + part[key], 0);
+        if (run.length > 1 && (total("words") > MOST.words || total("lines") > MOST.lines)) continue;
+        const growth = total("growth");
+        SIZES.forEach((size, rank) => {
+          const spare = run.reduce((room, part) => room - part.heights[rank] - gap, bench.clientHeight + gap);
+          if (spare < 0 && (run.length > 1 || rank < SIZES.length - 1)) return;
+          const grown = growth && Math.max(0, Math.min(1, spare / growth));
+          const emptiness = Math.max(0, spare - growth) / bench.clientHeight;
+          const cost = best[start].cost + 10 + opening + 2 * rank + (growth * (1 - grown)) / 25 + 8 * emptiness ** 2;
+          if (cost >= best[end]?.cost) return;
+          best[end] = { cost, sheets: [...best[start].sheets, { parts: run, size, rank, grown, emptiness }] };
+        });
+      }
     }
   }
   return best.at(-1).sheets;
