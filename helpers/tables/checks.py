@@ -1,7 +1,5 @@
 """Refuse rows from which no model can be learned."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -9,6 +7,8 @@ from helpers.tables import limits
 from helpers.tables.errors import TableError
 from helpers.tables.table import Table, is_category
 from helpers.tables.words import too_many_levels
+
+type Term = tuple[str, str]  # a column, and "[level]" or ""
 
 # The share of a predictor's variance that must be its own. Rounding a copy to cents leaves less.
 OWN_VARIANCE = 1e-8
@@ -27,11 +27,11 @@ def rows_needed(predictors: pd.DataFrame) -> int:
 
 def check_amounts(amounts: pd.Series, kind: str) -> None:
     rules = {
-        "positive amount": ("zero or negative", lambda: amounts <= 0),
-        "zero or more": ("negative", lambda: amounts < 0),
-        "count": ("negative or not a whole number", lambda: (amounts < 0) | (amounts % 1 != 0)),
+        "positive amount": ("zero or negative", amounts <= 0),
+        "zero or more": ("negative", amounts < 0),
+        "count": ("negative or not a whole number", (amounts < 0) | (amounts != amounts.round())),
     }
-    if kind in rules and (bad := rules[kind][1]()).any():
+    if kind in rules and (bad := rules[kind][1]).any():
         raise TableError(
             f"Column {amounts.name!r} is {rules[kind][0]} in {bad.sum():,} of its rows, such as "
             f"{amounts[bad].iloc[0]:g} in row {bad.idxmax()}, which this LIKELIHOOD rules out. "
@@ -81,64 +81,60 @@ def check_variation(rows: pd.DataFrame, target: str, predictors: list[str], line
                 f"Column {name!r} is constant: it is {values.iloc[0]} in row {rows.index[0]} and in all the "
                 f"other {which}, so it has nothing to teach. {advice}, or add rows in which it differs."
             )
-    owners, terms, correlation = _correlation(rows[predictors])
-    involved: list[int] = []
-    if linear:
-        own = np.linalg.cholesky(correlation + np.eye(len(terms)) * OWN_VARIANCE / 100).diagonal() ** 2
-        if (own < OWN_VARIANCE).any():
-            last = int(np.argmax(own < OWN_VARIANCE))
-            weights = np.abs(np.linalg.solve(correlation[:last, :last], correlation[:last, last]))
-            involved = [*np.flatnonzero(weights > 1e-4 * weights.max()), last]
-    else:
-        for one, other in combinations(predictors, 2):
-            if _are_copies(rows[one], rows[other], correlation[owners.index(one), owners.index(other)]):
-                involved = [owners.index(one), owners.index(other)]
-    if involved:
-        *others, last_name = dict.fromkeys(owners[at] for at in involved)
-        say = "says" if len(others) == 1 else "say"
+    find = _sum_of_others if linear else _pair_of_copies
+    # What is untrue of some rows is untrue of all, so a sample clears most tables.
+    if len(predictors) > 1 and find(_some_rows(rows[predictors])) and (terms := find(rows[predictors])):
+        *others, last = dict.fromkeys(name for name, _ in terms)
+        labels = [name + level for name, level in terms]
         raise TableError(
-            f"Column {last_name!r} copies what {' and '.join(map(repr, others))} already {say}: in row "
-            f"{rows.index[0]} and all the other {which}, {terms[involved[-1]]} follows exactly from "
-            f"{', '.join(terms[at] for at in involved[:-1][:6])}. Their effects can't be told apart. "
-            "Take one of these columns out of PREDICTORS."
+            f"Column {last!r} copies what {' and '.join(map(repr, others))} already "
+            f"{'says' if len(others) == 1 else 'say'}: in row {rows.index[0]} and all the other {which}, "
+            f"{labels[-1]} follows exactly from {', '.join(labels[:-1][:6])}. Their effects can't be told "
+            "apart. Take one of these columns out of PREDICTORS."
         )
 
 
-def _are_copies(one: pd.Series, other: pd.Series, correlation: float) -> bool:
-    if not (is_category(one) or is_category(other)):
-        return 1 - correlation**2 < OWN_VARIANCE
-    if not (is_category(one) and is_category(other)) or len(one.cat.categories) != len(other.cat.categories):
-        return False
-    return np.array_equal(pd.factorize(one)[0], pd.factorize(other)[0])
+def _some_rows(predictors: pd.DataFrame) -> pd.DataFrame:
+    """About 5,000 rows, with every level and each number's lowest and highest value."""
+    kept = np.arange(len(predictors)) % (len(predictors) // 5000 + 1) == 0
+    for _, values in predictors.items():
+        kept[~values.duplicated() if is_category(values) else [values.argmin(), values.argmax()]] = True
+    return predictors[kept]
 
 
-def _correlation(predictors: pd.DataFrame) -> tuple[list[str], list[str], np.ndarray]:
-    """Each term's column, its name, and the terms' correlations. Counting spares a 0/1 column a level."""
-    categories = [name for name in predictors if is_category(predictors[name])]
-    owners = [name for name in predictors if name not in categories]
-    terms = list(owners)
-    numbers = np.empty((len(owners), len(predictors)))
-    for line, name in zip(numbers, owners, strict=True):
-        line[:] = predictors[name] / predictors[name].abs().max()
-        line -= line.mean()
-    blocks = [[numbers @ numbers.T]]
-    counts: list[np.ndarray] = [np.zeros(len(owners))]
-    coded: list[tuple[np.ndarray, int]] = []
-    for name in categories:
-        levels = predictors[name].cat.categories
-        codes, size = predictors[name].cat.codes.to_numpy(np.int64), len(levels)
-        owners += [name] * (size - 1)
-        terms += [f"{name}[{level}]" for level in levels[1:]]
-        coded.append((codes, size))
-        counts.append(np.bincount(codes, minlength=size)[1:])
-        row = [np.array([np.bincount(codes, line, size) for line in numbers]).reshape(-1, size).T[1:]]
-        row += [
-            np.bincount(codes * n + other, minlength=size * n).reshape(size, n)[1:, 1:] for other, n in coded
-        ]
-        for above, block in zip(blocks, row, strict=False):
-            above.append(block.T)
-        blocks.append(row)
-    sums = np.concatenate(counts)
-    covariance = np.block(blocks) - np.outer(sums, sums) / len(predictors)
-    spread = np.sqrt(covariance.diagonal())
-    return owners, terms, covariance / np.outer(spread, spread)
+def _sum_of_others(predictors: pd.DataFrame) -> list[Term]:
+    """The first term that least squares gives exactly from earlier ones, after those that it takes."""
+    terms: list[Term] = [(name, "") for name in predictors.select_dtypes("number")]
+    for name, values in predictors.select_dtypes("category").items():
+        terms += [(name, f"[{level}]") for level in values.cat.categories[1:]]
+    r = _triangle(predictors)
+    for at in np.flatnonzero(r.diagonal() ** 2 < OWN_VARIANCE):
+        weights = np.abs(np.linalg.solve(r[:at, :at], r[:at, at]))
+        return [terms[place] for place in [*np.flatnonzero(weights > 1e-4 * weights.max()), at]]
+    return []
+
+
+def _pair_of_copies(predictors: pd.DataFrame) -> list[Term]:
+    """Two numbers whose correlation is 1 or -1, or two categories that divide the rows alike."""
+    numbers = predictors.select_dtypes("number")
+    r = _triangle(numbers)
+    for pair in np.argwhere(np.triu(r.T @ r, 1) ** 2 > 1 - OWN_VARIANCE):
+        return [(name, "") for name in numbers.columns[pair]]
+    first_with: dict[bytes, str] = {}
+    for name, values in predictors.select_dtypes("category").items():
+        if (earlier := first_with.setdefault(pd.factorize(values)[0].tobytes(), name)) != name:
+            return [(earlier, ""), (name, "")]
+    return []
+
+
+def _triangle(predictors: pd.DataFrame) -> np.ndarray:
+    """R in the QR decomposition of the standardised terms: the numbers, then each level but the first.
+
+    `r.T @ r` is their correlations. The squared diagonal is the variance that earlier terms don't explain.
+    """
+    scaled = predictors.apply(lambda values: values if is_category(values) else values / values.abs().max())
+    r = np.zeros((count_terms(predictors) + 1,) * 2)
+    for start in range(0, len(scaled) if predictors.shape[1] else 0, 10_000):  # in pieces, to spare memory
+        terms = pd.get_dummies(scaled.iloc[start : start + 10_000], drop_first=True).to_numpy(float)
+        r = np.linalg.qr(np.vstack([r, np.insert(terms, 0, 1, axis=1)]), mode="r")
+    return r[1:, 1:] / np.linalg.norm(r[1:, 1:], axis=0)  # The column of ones took the means out.

@@ -1,13 +1,16 @@
 """Read dates. Each different day and each different time of day is worked out once."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from helpers.tables.cells import Column, distinct, key
+from helpers.tables.cells import Column, key
 from helpers.tables.errors import TableError
 
 # In English, German, French, Spanish, Portuguese, Italian and Dutch. Three letters of a name will do.
@@ -32,40 +35,42 @@ MONTHS = {
 CLOCK = r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([aApP])\.?[mM]\.?)?\s*(?:Z|UTC|[A-Z]{2,3}T)?"
 CLOCK += r"\s*(?:([-+])(\d\d?):?(\d\d)?)?"
 YEAR_FIRST = r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?"
-DAY_AND_CLOCK = r"^(?P<day>.*?)(?:(?:T|\s+)(?P<clock>\d\d?:\d\d.*?)(?P<year> \d{4})?)?$"
+YEAR_LAST = r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)"  # a spreadsheet drops the zero from 01022024
+OFFSET = r"(\d:\d\d[\d:.]*( ?[AaPp][Mm])?) ?(UTC|GMT)?[-+]\d\d:?(\d\d)?$"
+DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:(?:T|\s+)(?P<clock>\d\d?:\d\d.*?)(?P<year> \d{4})?)?$"
+
+
+# What each part of a date means, where Y is four digits, N is one or two, and M is a month's name.
+DIGITS = {4: "Y", 2: "N", 1: "N"}
+SPELLINGS = {"YNN": "ymd", "YMN": "ymd", "NMY": "dmy", "NMN": "dmy", "MNY": "mdy", "MNN": "mdy"}
+SPELLINGS |= {"YN": "ym", "NY": "my", "YM": "ym", "MY": "my", "MN": "my"}
 
 
 def read_day(text: str, order: str) -> date | None:
     """`order`, such as "dmy", is for dates whose spelling leaves it open."""
     text = key(text)
-    numbers, words = re.findall(r"[0-9]+", text), re.findall(r"[^\W\d]+", text)
-    months = [MONTHS[word] for word in words if word in MONTHS]
-    words = [word for word in words if word not in (*MONTHS, "de", "del", "of")]
-    if digits := re.fullmatch(YEAR_FIRST, text) or re.fullmatch(r"(\d\d)(\d\d)(\d{4})", text):
-        numbers = [part for part in digits.groups() if part]
-    lengths = [len(number) for number in numbers]
-    if months and len(numbers) == 2:
-        order = "yd" if lengths[0] == 4 else "dy"
-    elif months and not words and (lengths == [4] or re.fullmatch(r"\w+[-'] ?\d\d", text)):
-        order = "y"
-    elif len(numbers) == 3:
-        order = "ymd" if lengths[0] == 4 else order
-    elif len(numbers) == 2 and 4 in lengths and words in ([], ["m"], ["q"], ["w"]):
-        part = words[0] if words else "m"
-        order = "y" + part if lengths[0] == 4 else part + "y"
-    else:
+    if digits := re.fullmatch(YEAR_FIRST, text) or re.fullmatch(YEAR_LAST, text):
+        text = " ".join(digits.groups(""))
+    words = set(re.findall(r"[^\W\d]+", text)) - {*MONTHS, "de", "del", "of"}
+    parts = [part for part in re.findall(r"[0-9]+|[^\W\d]+", text) if part.isdecimal() or part in MONTHS]
+    if len(parts) == 4 and parts[0] in MONTHS:
+        del parts[0]  # "mar." is also a Tuesday
+    spelling = "".join("M" if part in MONTHS else DIGITS.get(len(part), "?") for part in parts)
+    meaning = order if spelling in ("NNY", "NNN") else SPELLINGS.get(spelling, "")
+    if words in ({"m"}, {"q"}, {"w"}) and (spelling in ("YN", "NY") or re.search(r"w\d", text)):
+        meaning = meaning.replace("m", words.pop())
+    # "May promo 2024" is no date, and "May 24" has no year, though "May-24" has.
+    if not meaning or (len(parts) == 2 and words) or (spelling == "MN" and not re.search("[-']", text)):
         return None
-    if lengths[order.index("y")] not in (2, 4):
+    if len(parts[meaning.index("y")]) == 1:  # 1.2.3 is a version
         return None
-    parts = dict(zip(order, map(int, numbers), strict=True))
-    year = parts["y"] + (0 if parts["y"] > 99 else 2000 if parts["y"] < 69 else 1900)
-    try:
-        if "w" in parts:
-            return date.fromisocalendar(year, parts["w"], 1)
-        month = parts.get("m", months[-1] if months else 3 * parts.get("q", 0) - 2)
-        return date(year, month, parts.get("d", 1))
-    except (ValueError, OverflowError):
-        return None
+    values = dict(zip(meaning, (MONTHS.get(part) or int(part) for part in parts), strict=True))
+    year = values["y"] + (0 if values["y"] > 99 else 2000 if values["y"] < 69 else 1900)
+    with suppress(ValueError):
+        if "w" in values:
+            return date.fromisocalendar(year, values["w"], values.get("d", 1))
+        return date(year, 3 * values["q"] - 2 if "q" in values else values["m"], values.get("d", 1))
+    return None
 
 
 def _seconds(text: str) -> float:
@@ -79,41 +84,36 @@ def _seconds(text: str) -> float:
     return (hours * 60 + int(minute) - zone) * 60 + seconds if hours <= 24 and int(minute) < 60 else np.nan
 
 
-def split_clock(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
-    parts = pc.extract_regex(pc.replace_substring(cells, "\u202f", " "), "(?s)" + DAY_AND_CLOCK)
-    return pc.binary_join_element_wise(parts.field("day"), parts.field("year"), ""), parts.field("clock")
+def split_clock(column: Column) -> tuple[Column, Column]:
+    texts, codes = column.distinct()
+    parts = pc.extract_regex(pc.replace_substring(texts, "\u202f", " "), DAY_AND_CLOCK)
+    days = pc.binary_join_element_wise(parts.field("day"), parts.field("year"), "").dictionary_encode()
+    clocks = parts.field("clock").dictionary_encode()
+    return replace(column, cells=days.take(codes)), replace(column, cells=clocks.take(codes))
 
 
-def find_days(column: Column) -> list[date | None]:
-    """Each cell's day in whichever order fits. It shows where dates are, and is for samples."""
-    texts, codes = distinct(split_clock(column.cells)[0])
-    days = [read_day(text, "dmy") or read_day(text, "mdy") for text in texts]
-    return [days[code] for code in codes]
+def find_days(sample: Column, order: str = "dmy") -> np.ndarray:
+    """Each cell's day, in this order or else with the month first. It shows where the dates are."""
+    return split_clock(sample)[0].map(lambda text: read_day(text, order) or read_day(text, "mdy"), "M8[D]")
 
 
-def read_dates(column: Column, day_first: bool | None) -> np.ndarray:
-    """NaT for a cell that is no date."""
-    for zone in (None, "UTC"):
-        try:
-            column.cells[:100].cast(pa.timestamp("us", zone))  # fails sooner than the whole column
-            return column.cells.cast(pa.timestamp("us", zone)).to_numpy(zero_copy_only=False, writable=True)
-        except pa.ArrowInvalid:
-            continue
-    encoded = column.cells.dictionary_encode()
-    cells = encoded.indices.to_numpy()
-    days, clocks = split_clock(encoded.dictionary)
-    texts, codes = distinct(days)
-    readings = {
-        order: np.array([read_day(text, order) for text in texts], "datetime64[D]")[codes][cells]
-        for order in ("dmy", "mdy", "ymd")
-    }
-    texts, codes = distinct(clocks)
-    clock = np.round(np.array([_seconds(text) for text in texts]) * 1e6).astype("timedelta64[us]")
-    return _choose_order(column, readings, day_first) + clock[codes][cells]
+def read_dates(column: Column, day_first: bool | None, local: bool) -> np.ndarray:
+    """NaT for a cell that is no date. `local` keeps the shop's own clock, where an offset would give UTC."""
+    if local and column.sample.matches(OFFSET).any():
+        column = replace(column, cells=pc.replace_substring_regex(column.cells, OFFSET, r"\1"))
+    for iso in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            column.sample.cells.cast(iso)  # fails sooner than the whole column
+            return np.array(column.cells.cast(iso))
+    days, clocks = split_clock(column)
+    dmy, mdy, ymd = (days.map(partial(read_day, order=order), "M8[D]") for order in ("dmy", "mdy", "ymd"))
+    clock = np.round(clocks.map(_seconds, float) * 1e6).astype("timedelta64[us]")
+    return _choose_order(column, dmy, mdy, ymd, day_first) + clock
 
 
-def _choose_order(column: Column, readings: dict[str, np.ndarray], day_first: bool | None) -> np.ndarray:
-    dmy, mdy, ymd = readings.values()
+def _choose_order(
+    column: Column, dmy: np.ndarray, mdy: np.ndarray, ymd: np.ndarray, day_first: bool | None
+) -> np.ndarray:
     only_dmy, only_mdy = ~np.isnat(dmy) & np.isnat(mdy), ~np.isnat(mdy) & np.isnat(dmy)
     has = f"Column {column.name!r} has"
     if only_dmy.any() and only_mdy.any():

@@ -1,20 +1,16 @@
-"""Read numbers as people write them.
-
-With every digit turned into 9, a million amounts have a handful of shapes, such as "$9,999.99".
-Python works out each shape once, and Arrow converts all the cells that have it.
-"""
+"""Read numbers as people write them. Python works out each shape once, and Arrow converts its cells."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from helpers.tables.cells import Column, Sheet, distinct, key, matches
+from helpers.tables.cells import Column, Sheet, key
 from helpers.tables.errors import TableError
 
-NINES = bytes.maketrans(b"012345678", b"9" * 9)
 GAPS = " '’\u00a0\u2009\u202f"
 PARTS = re.compile(rf"([^9]*?)((?:(?<!\w)[.,])?9(?:[9.,{GAPS}]*9)?(?:[eE][-+−]?9+)?)([^9]*)")
 WITH_POINT = re.compile(rf"(9*|9{{1,3}}([,{GAPS}]999)+|99?(,99)+,999)(\.9+)?|9*(\.9+)?[eE][-+−]?9+")
@@ -62,33 +58,13 @@ def _shape(text: str) -> Shape | None:
     return Shape(mark, unit, len(before), len(after), 1 if signs in ("9", "+9") else -1, extras)
 
 
-def _shapes(cells: pa.Array) -> tuple[list[Shape], np.ndarray]:
-    """The different shapes, and each cell's place among them: -1 for a cell that is no number."""
-    _, offsets, data = cells.buffers()
-    nines = pa.py_buffer(data.to_pybytes().translate(NINES) if data else b"")
-    texts, codes = distinct(
-        pa.Array.from_buffers(pa.string(), len(cells), [None, offsets, nines], 0, cells.offset)
-    )
-    found = [_shape(text) for text in texts]
-    # A word such as "kg" is a unit only if every number has it.
-    if len({shape.unit for shape in found if shape}) > 1:
-        found = [shape if shape and KNOWN_UNIT.fullmatch(shape.unit) else None for shape in found]
-    shapes = list(dict.fromkeys(filter(None, found)))
-    places = {shape: place for place, shape in enumerate(shapes)}
-    return shapes, np.array([places[shape] if shape else -1 for shape in found], np.int32)[codes]
-
-
-def _hours(cells: pa.Array) -> np.ndarray:
-    texts, codes = distinct(cells)
-    return np.array([sum(float(n) / 60**at for at, n in enumerate(text.split(":"))) for text in texts])[codes]
-
-
-def _convert(cells: pa.Array, shape: Shape, mark: str) -> np.ndarray:
+def _convert(column: Column, shape: Shape, mark: str) -> np.ndarray:
     """The values of cells that all have one shape."""
     if shape.sign == 0:
-        return np.zeros(len(cells))
+        return np.zeros(len(column.rows))
     if mark == ":":
-        return _hours(cells)
+        return column.map(lambda text: sum(float(n) / 60**at for at, n in enumerate(text.split(":"))), float)
+    cells = column.cells
     if shape.start or shape.stop:
         cells = pc.utf8_slice_codeunits(cells, shape.start, -shape.stop or None)
     for extra in sorted(shape.extras, key=lambda extra: extra == mark):
@@ -101,82 +77,76 @@ class Numbers:
     """The cells of a column that are numbers."""
 
     def __init__(self, column: Column) -> None:
-        self.column, self.cells = column, column.cells
+        self.column = self.written = column
         if column.stored is not None:  # These have their values already, so only their units are read.
-            units = pc.replace_substring_regex(self.cells, r"^[-+.\de]+", "0")
-            self.cells = pc.if_else(np.isnan(column.stored), self.cells, units)
-        self.shapes, self.codes = _shapes(self.cells)
-        self.found = self.codes >= 0
+            units = pc.replace_substring_regex(column.cells, r"^[-+.\de]+", "0")
+            self.written = replace(column, cells=pc.if_else(np.isnan(column.stored), column.cells, units))
+        texts, self.codes = self.written.shapes.distinct()
+        shapes = {code: shape for code, text in enumerate(texts.to_pylist()) if (shape := _shape(text))}
+        # A word such as "kg" is a unit only if every number has it.
+        one_unit = len({shape.unit for shape in shapes.values()}) == 1
+        self.shapes = {code: s for code, s in shapes.items() if one_unit or KNOWN_UNIT.fullmatch(s.unit)}
+        self.found = np.isin(self.codes, list(self.shapes))
+
+    def having(self, field: str, *values: str) -> np.ndarray:
+        return np.isin(self.codes, [code for code, s in self.shapes.items() if getattr(s, field) in values])
 
     def read(self, sheet: Sheet, decimal: str | None, large: bool = False) -> tuple[np.ndarray, str]:
         """The values, NaN for any other cell, and the unit that they share."""
-        unsure = any(shape.mark == EITHER for shape in self.shapes)
-        settled = self._decimal_mark(sheet, decimal, large) if unsure else "."
+        settled = self._decimal_mark(sheet, decimal, large) if self.having("mark", EITHER).any() else "."
         values = np.full(len(self.codes), np.nan)
-        for place, shape in enumerate(self.shapes):
-            where = self.codes == place
-            cells = self.cells if where.all() else self.cells.filter(where)
-            values[where] = _convert(cells, shape, settled if shape.mark == EITHER else shape.mark)
+        for shape in set(self.shapes.values()):
+            at = np.flatnonzero(np.isin(self.codes, [code for code, s in self.shapes.items() if s == shape]))
+            values[at] = _convert(self.written[at], shape, settled if shape.mark == EITHER else shape.mark)
         if (stored := self.column.stored) is not None:
             values = np.where(np.isnan(stored), values, stored)
         values[np.isinf(values)] = np.nan
         return values, self._unit(values)
 
-    def having(self, field: str, value: str) -> np.ndarray:
-        return np.array([getattr(shape, field) == value for shape in self.shapes] + [False])[self.codes]
-
     def _marks_shown(self) -> set[str]:
-        """The decimal marks that some cell proves."""
-        marks = {shape.mark for shape in self.shapes} & {".", ","}
-        for place, shape in enumerate(self.shapes):
-            if shape.mark != EITHER or marks:
-                continue
-            # No thousands start with a zero, as 0,125 does.
-            if matches(self.cells.filter(self.codes == place), r"^\D*0[.,]").any():
-                marks.add("," if "," in shape.extras else ".")
-        return marks
+        """The decimal marks that some cell proves. No thousands start with a zero, as 0,125 does."""
+        marks = {shape.mark for shape in self.shapes.values()} & {".", ","}
+        unsure = self.written[self.having("mark", EITHER)]
+        return marks or {mark for mark in ".," if unsure.matches(rf"^\D*0[{mark}]").any()}
+
+    def _marks_of_the_file(self, sheet: Sheet, large: bool) -> set[str]:
+        marks = set()
+        for other in (Numbers(column.sample) for column in sheet.columns if column.filled.any()):
+            if other.found.mean() > 0.8 and not other.written.matches(DOTTED_DATE)[other.found].all():
+                marks |= other._marks_shown()
+        # Between commas, programs write a decimal as 1.234. In a `large` column it may be thousands.
+        bare = all(s.extras == "." and not s.unit for s in self.shapes.values() if s.mark == EITHER)
+        return marks | {"."} if sheet.separator == "," and bare and not large else marks
 
     def _decimal_mark(self, sheet: Sheet, decimal: str | None, large: bool) -> str:
-        marks = self._marks_shown()
-        unsure = self.having("mark", EITHER)
+        marks, unsure = self._marks_shown(), self.having("mark", EITHER)
         # One mistyped 12,5 must not turn a whole column of 12.345 into thousands.
-        proven = marks and 10 * sum(self.having("mark", mark).sum() for mark in marks) >= unsure.sum()
+        proven = 10 * self.having("mark", *marks).sum() >= unsure.sum()
         example = f"Column {self.column.name!r} has {self.column.first(unsure)}"
         if decimal and proven and decimal not in marks:
             raise TableError(
                 f"{example}, and its other numbers show that the decimal mark is {marks.pop()!r}, "
                 f"but DECIMAL is {decimal!r}. Change DECIMAL, or set it to None."
             )
-        if decimal:
-            return decimal
-        if not proven:
-            for other in (Numbers(column.sample()) for column in sheet.columns):
-                dates = matches(other.cells, DOTTED_DATE)[other.found].all()
-                if not dates and other.found.mean() > 0.8:
-                    marks |= other._marks_shown()
-            # Between commas, programs write a decimal as 1.234. In a `large` column it may be thousands.
-            bare = all(s.extras == "." and not s.unit for s in self.shapes if s.mark == EITHER)
-            if sheet.separator == "," and bare and not large:
-                marks.add(".")
-        if len(marks) != 1:
+        if not (decimal or proven):
+            marks |= self._marks_of_the_file(sheet, large)
+        if not decimal and len(marks) != 1:
             raise TableError(
                 f"{example}, which is ambiguous: the mark may separate thousands or decimals, and the file "
                 'does not settle which. Set DECIMAL = "." if one and a half is written 1.5, '
                 'or DECIMAL = "," if it is written 1,5.'
             )
-        return marks.pop()
+        return decimal or marks.pop()
 
     def _unit(self, values: np.ndarray) -> str:
-        units = {shape.unit for shape in self.shapes}
+        units = {shape.unit for shape in self.shapes.values()}
         # A bare number among dollars is dollars. Among percentages, 15 might be 15% or 1500%.
         if "%" not in units or not np.nan_to_num(values[self.having("unit", "")]).any():
             units.discard("")
         if len(units) > 1:
-            one, other = (
-                self.column.first(self.having("unit", u) & (values != 0)) for u in sorted(units)[:2]
-            )
+            examples = [self.column.first(self.having("unit", u) & (values != 0)) for u in sorted(units)]
             raise TableError(
-                f"Column {self.column.name!r} mixes units: it has {one} and {other}. "
+                f"Column {self.column.name!r} mixes units: it has {' and '.join(examples[:2])}. "
                 "Write the whole column in one unit or currency, or all of it as percentages."
             )
         return units.pop() if units else ""

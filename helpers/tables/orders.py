@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from helpers.tables import limits
-from helpers.tables.cells import key
-from helpers.tables.columns import Reading, check_count
-from helpers.tables.errors import TableError, check_choice
+from helpers.tables.columns import Reading, typical_reason
+from helpers.tables.errors import TableError, check_choice, check_roles
 
 SEASONS = {"day": 7, "week": 52, "month": 12}
 WEEKDAYS = ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"]
@@ -49,22 +48,19 @@ def _read_lines(
     encoding: str | None,
 ) -> Orders:
     """`columns` gives the file's name for each plain name."""
-    for plain, name in columns.items():
-        if not isinstance(name, str | int) or [key(other) for other in columns.values()].count(key(name)) > 1:
-            raise TableError(f"{plain.upper()} is {name!r}. Give it the name of one column of its own.")
-    reading = Reading(file, list(columns.values()), decimal, day_first, encoding)
+    check_roles([(plain.upper(), name) for plain, name in columns.items()])
+    reading = Reading(file, dict.fromkeys(columns.values(), ""), decimal, day_first, encoding)
     reading.drop_totals(columns["amount"], "choose another AMOUNT")
     reading.dates(columns["date"], "choose another DATE", local=True)
     if "customer" in columns:
         reading.groups(columns["customer"])
-    lines, left_out = reading.finish()
-    check_count(lines, left_out, 2)
-    lines = lines.rename(columns={reading.spelling(name): plain for plain, name in columns.items()})
+    plain_names = {reading.spelling(name): plain for plain, name in columns.items()}
+    table = reading.finish(fewest=2)
+    lines, left_out = table.rows.rename(columns=plain_names), table.left_out
     _check_stray_dates(lines["date"], columns["date"])
-    notes = [reading.sheet.encoding_note] if reading.sheet.encoding_note else []
+    notes = [table.encoding_note] if table.encoding_note else []
     if len(left_out):
-        row, reason = left_out[left_out["reason"] == left_out["reason"].mode()[0]].iloc[0]
-        notes.append(f"Row {row} is one that was left out: {reason}.")
+        notes.append(f"Among those left out is {typical_reason(left_out)}.")
     if (refunds := (lines["amount"] < 0).sum()) > len(lines) / 2:
         raise TableError(
             f"Column {columns['amount']!r} is negative in most rows, and a negative amount is a refund. "
@@ -73,7 +69,7 @@ def _read_lines(
     if refunds:
         whence = "the customer's latest purchases" if "customer" in columns else "the sales of their period"
         notes.append(f"Refunds (negative amounts) were taken off {whence}: {refunds:,} of the rows.")
-    return Orders(lines, left_out, len(lines) + len(left_out), notes)
+    return Orders(lines, left_out, table.rows_read, notes)
 
 
 def _check_stray_dates(dates: pd.Series, name: str) -> None:

@@ -1,6 +1,7 @@
 """From a file and a few names to rows that a model can use."""
 
 from collections.abc import Container, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,13 @@ from helpers.tables import limits
 from helpers.tables.cells import key
 from helpers.tables.checks import check_amounts, check_levels, check_variation, rows_needed
 from helpers.tables.columns import Reading, check_count, holds_numbers
-from helpers.tables.errors import TableError, UnknownColumn, check_choice
-from helpers.tables.table import Table, is_category
+from helpers.tables.errors import TableError, check_choice, check_roles
+from helpers.tables.header import Wanted
+from helpers.tables.table import Table
 from helpers.tables.unused import find_time_column, possible_groups
 
 TARGET_KINDS = ("amount", "positive amount", "zero or more", "count", "yes/no", "auto")
-NO_TIMES = "If the table has no times, set TIME_COLUMN = None."
+NO_TIMES = " If the table has no times, set TIME_COLUMN = None."
 
 
 def read_table(
@@ -37,59 +39,48 @@ def read_table(
     check_choice("target_kind", target_kind, TARGET_KINDS)
     predictors, ids = _names("PREDICTORS", predictors), _names("ID_COLUMNS", id_columns or ())
     find_time, time_column = time_column == "auto", None if time_column == "auto" else time_column
-    _check_roles(target, predictors, time_column, group_column)
+    roles = [("TARGET", target)] + ([("GROUP_COLUMN", group_column)] if group_column else [])
+    check_roles([*roles, *(("PREDICTORS", name) for name in predictors)])
+    if time_column:  # Week numbers may also be a predictor.
+        check_roles([*roles, ("TIME_COLUMN", time_column)])
     chosen = [target, *predictors, *filter(None, [time_column, group_column])]
-    try:
-        reading = Reading(file, chosen + ids, decimal, day_first, encoding)
-    except UnknownColumn as error:
-        raise TableError(f"{error} {NO_TIMES}" if error.column == time_column else str(error)) from None
+    wanted: Wanted = {name: NO_TIMES if name == time_column else "" for name in chosen + ids}
+    reading = Reading(file, wanted, decimal, day_first, encoding)
     target, *predictors = map(reading.spelling, [target, *predictors])
+    group_column = group_column and reading.spelling(group_column)
 
     target_kind, answers = _read_target(reading, target, target_kind, yes)
     for name in predictors:
         reading.predictor(name)
     unused = [column for column in reading.sheet.named if key(column.name) not in ["", *map(key, chosen)]]
-    if time_column := find_time_column(unused) if find_time else time_column:
+    if find_time:
+        time_column = find_time_column(unused, reading.sheet.named, group_column)
+    if time_column:
         time_column = reading.spelling(time_column)
         _read_times(reading, time_column, find_time)
     if group_column:
-        group_column = reading.spelling(group_column)
         reading.groups(group_column)
         if pd.isna(reading.values[group_column]).all():
             raise TableError(f"Column {group_column!r} is empty. Choose another GROUP_COLUMN, or None.")
     if not (predictors or group_column or (time_column and (find_time or not answers))):
         raise TableError("PREDICTORS is empty. Give a list of names, such as ['price', 'region'].")
-    id_cells = reading.texts(ids)
-    groups = pd.DataFrame(possible_groups(unused if find_groups and not group_column else []), id_cells.index)
-    rows, left_out = reading.finish(optional=group_column)
-
-    for name in rows:
-        if is_category(rows[name]) and len(left_out):
-            rows[name] = rows[name].cat.remove_unused_categories()
-    check_count(rows, left_out, limits.MIN_ROWS)
+    codes = possible_groups(unused) if find_groups and not group_column else {}
+    groups = pd.DataFrame(codes, reading.sheet.rows)
+    table = reading.finish(limits.MIN_ROWS, group_column, ids)
+    table = replace(table, predictors=predictors, target=target, target_kind=target_kind, answers=answers)
+    rows = table.rows
+    for name in rows.select_dtypes("category") if len(table.left_out) else []:
+        rows[name] = rows[name].cat.remove_unused_categories()
     check_levels(rows[predictors])
-    check_count(rows, left_out, rows_needed(rows[predictors]))
+    check_count(table, rows_needed(rows[predictors]))
     check_amounts(rows[target], target_kind)
     check_variation(rows, target, predictors, target_kind != "yes/no", "usable rows")
-    return Table(
-        rows,
-        left_out,
-        predictors,
-        target,
-        time_column,
-        target_kind,
-        reading.units,
-        group_column,
-        answers,
-        id_cells,
-        groups.reindex(rows.index),
-        reading.sheet.encoding_note,
-    )
+    return replace(table, time_column=time_column, possible_groups=groups.reindex(rows.index))
 
 
 def _read_target(reading: Reading, target: str, kind: str, yes: object) -> tuple[str, tuple[str, str] | None]:
     if kind == "auto":
-        sample = reading.sheet.column(target).sample()
+        sample = reading.sheet.column(target).sample
         few_words = 0 < len(sample.cells.unique()) <= 12 and not holds_numbers(sample)
         kind = "yes/no" if yes is not None or few_words else kind
     if kind == "yes/no":
@@ -138,17 +129,11 @@ def read_new_rows(
     The file may lack the time, the group or an id: then the table lacks it too.
     """
     ids = _names("ID_COLUMNS", id_columns or ())
-    wanted = list(dict.fromkeys([*levels, *filter(None, [time_column, group_column]), *ids]))
-    while True:
-        try:
-            reading = Reading(file, wanted, decimal, day_first, encoding)
-            break
-        except UnknownColumn as error:
-            if error.column in levels or len(wanted) == 1:
-                raise
-            wanted.remove(error.column)
-    time_column, group_column = (name if name in wanted else None for name in (time_column, group_column))
-    chosen = list(dict.fromkeys([*levels, *filter(None, [time_column, group_column])]))
+    optional = filter(None, [time_column, group_column, *ids])
+    wanted: Wanted = {**dict.fromkeys(optional), **dict.fromkeys(levels, "")}
+    reading = Reading(file, wanted, decimal, day_first, encoding)
+    time_column = time_column if time_column in reading.sheet else None
+    group_column = group_column if group_column in reading.sheet else None
     reading.drop_totals()
     for name, known in levels.items():
         if known is None:
@@ -160,20 +145,11 @@ def read_new_rows(
         read(time_column, "write the times as they were in training")
     if group_column:
         reading.groups(group_column, groups)
-    id_cells = reading.texts(name for name in ids if name in wanted)
+    chosen = dict.fromkeys([*levels, *filter(None, [time_column, group_column])])
     units = {name: reading.units[reading.spelling(name)] for name in levels if levels[name] is None}
-    rows, left_out = reading.finish(optional=group_column and reading.spelling(group_column))
-    check_count(rows, left_out, 1)
-    return Table(
-        rows.set_axis(chosen, axis="columns"),
-        left_out,
-        list(levels),
-        time_column=time_column,
-        units=units,
-        group_column=group_column,
-        ids=id_cells,
-        encoding_note=reading.sheet.encoding_note,
-    )
+    table = reading.finish(1, group_column, [name for name in ids if name in reading.sheet])
+    rows = table.rows.set_axis(list(chosen), axis="columns")
+    return replace(table, rows=rows, predictors=list(levels), time_column=time_column, units=units)
 
 
 def _names(parameter: str, given: Iterable[str]) -> list[str]:
@@ -181,25 +157,3 @@ def _names(parameter: str, given: Iterable[str]) -> list[str]:
     if isinstance(listed, str) or not isinstance(listed, Iterable):
         raise TableError(f"{parameter} is {given!r}. Give a list of names, such as ['price', 'region'].")
     return list(listed)
-
-
-def _check_roles(
-    target: str, predictors: list[str], time_column: str | None, group_column: str | None
-) -> None:
-    if not isinstance(target, str | int) or not key(target):
-        raise TableError(f"TARGET is {target!r}. Give the name of one column, such as 'spend'.")
-    keys = [key(name) for name in predictors]
-    if key(target) in keys:
-        raise TableError(f"The target {target!r} is among the predictors. Take it out of PREDICTORS.")
-    for name in predictors:
-        if keys.count(key(name)) > 1:
-            raise TableError(f"{name!r} is in PREDICTORS twice. Take one out.")
-    for parameter, other in [("TIME_COLUMN", time_column), ("GROUP_COLUMN", group_column)]:
-        if other and not isinstance(other, str | int):
-            raise TableError(f"{parameter} is {other!r}. Give the name of one column, or None.")
-        if other and key(other) == key(target):
-            raise TableError(f"The target {target!r} is also {parameter}. Choose another, or set it to None.")
-    if group_column and key(group_column) in keys:
-        raise TableError(f"{group_column!r} is GROUP_COLUMN. Take it out of PREDICTORS.")
-    if group_column and time_column and key(group_column) == key(time_column):
-        raise TableError(f"{group_column!r} is both GROUP_COLUMN and TIME_COLUMN. Set one of them to None.")

@@ -58,18 +58,17 @@ def _as_csv(frame: pd.DataFrame) -> bytes:
     """A named index is written as a column."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
-    columns = []
-    for _, values in frame.items():
-        if values.dtype.kind in "iufb":
-            columns.append(pa.array(values))
-        else:
-            codes, texts = pd.factorize(values)
-            if values.dtype.kind == "M":
-                texts = texts.astype(str)  # with no time of day, if all are at midnight
-            safe = pa.array([as_text(text) for text in texts], pa.string())
-            columns.append(safe.take(pa.array(codes, mask=codes < 0)))
+    columns = [_as_cells(values) for _, values in frame.items()]
     stream = pa.BufferOutputStream()
     pyarrow.csv.write_csv(pa.table(columns, [as_text(name) for name in frame.columns]), stream)
     data = stream.getvalue().to_pybytes()
     # Excel needs a byte-order mark to show accents.
     return data if data.isascii() else b"\xef\xbb\xbf" + data
+
+
+def _as_cells(values: pd.Series) -> pa.Array:
+    if values.dtype.kind in "iufb":
+        return pa.array(values)
+    # As text, dates have no time of day if all are at midnight.
+    texts = values.astype(str) if values.dtype.kind == "M" else values
+    return pa.array(map(as_text, texts), pa.string(), mask=values.isna().to_numpy())

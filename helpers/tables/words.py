@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.tables import limits
-from helpers.tables.cells import Column, distinct, key, tidy
+from helpers.tables.cells import Column, key, tidy
 from helpers.tables.errors import TableError
 
 MARKS = r"na n/a n.a. n.a <na> nan nat null (null) \n (blank) missing - -- --- – — ? . .. ... …"
@@ -23,19 +23,17 @@ YES = r"1([.,]0+)?|y|yes|t|true|ja|wahr|oui|vrai|s[ií]|sim|verdadero"
 NO = r"0([.,]0+)?|n|no|f|false|nein|nee|falsch|non|faux|n[aã]o|falso"
 
 
-def is_missing(column: Column, among: np.ndarray) -> np.ndarray:
-    """Which of some cells, in a column that is no category, say that there is no value."""
-    texts, codes = distinct(column.cells.filter(among))
-    missing = among.copy()
-    missing[among] = np.array([key(text) in NO_NUMBER for text in texts], bool)[codes]
-    return missing
+def find_strays(column: Column, found: np.ndarray) -> np.ndarray:
+    """In a column that is no category, the cells that hold neither a value nor a mark for a missing one."""
+    return ~found & ~column.resembles(NO_NUMBER)
 
 
 def read_levels(
     column: Column, known: Iterable[str] = (), identity: Callable[[str], str] = key
 ) -> pd.Categorical:
     """The known levels come first. Any others follow in order, each in its most common spelling."""
-    texts, codes = distinct(column.cells)
+    distinct, codes = column.distinct()
+    texts = distinct.to_pylist()
     keys = [identity(text) for text in texts]
     levels = {identity(level): level for level in known}
     missing = MISSING - {"na"} if REGIONS.intersection(keys) else MISSING
@@ -69,8 +67,8 @@ def _answer(text: object) -> str:
 
 def read_yes_no(column: Column, yes: object = None, note: str = "") -> tuple[np.ndarray, tuple[str, str]]:
     """1, 0 or NaN for each cell, and how the file spells no and yes. Beside YES, the commonest is no."""
-    texts, codes = distinct(column.cells)
-    common = [texts[at] for at in np.argsort(-np.bincount(codes), kind="stable")[:20]]
+    texts, codes = column.distinct()
+    common = texts.take(np.argsort(-np.bincount(codes), kind="stable")[:20]).to_pylist()
     spelling = {_answer(text): tidy(text) for text in reversed(common) if key(text) not in MISSING}
     no_word, yes_word = "no", "yes"
     if yes is not None:
@@ -83,8 +81,8 @@ def read_yes_no(column: Column, yes: object = None, note: str = "") -> tuple[np.
             )
         others = (_answer(text) for text in common if key(text) not in MISSING)
         no_word = next((word for word in others if word != yes_word), "\0")
-    values = np.array([{no_word: 0, yes_word: 1}.get(_answer(text), np.nan) for text in texts], float)[codes]
-    strays = np.isnan(values) & ~is_missing(column, np.isnan(values))
+    values = column.map(lambda text: {no_word: 0, yes_word: 1}.get(_answer(text), np.nan), float)
+    strays = find_strays(column, ~np.isnan(values))
     # As many strays as there are of the rarer answer would be a third answer, not slips of the pen.
     rarer = min((values == 0).sum(), (values == 1).sum())
     if strays.sum() > min(max(0.05 * len(values), 2), rarer / 2):

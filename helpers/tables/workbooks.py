@@ -15,7 +15,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from helpers.tables import limits
 from helpers.tables.cells import Column, Sheet, key
 from helpers.tables.errors import TableError
-from helpers.tables.header import best_header, header_names
+from helpers.tables.header import Wanted, best_header, header_names
 
 type Marks = dict[int, dict[int, str]]  # by column's place, then row's number: a unit such as "%", or UNSAVED
 
@@ -24,7 +24,7 @@ CELL = rb' r="([A-Z]+)(\d+)"'
 FORMULA = CELL + rb"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*)</v>)?"
 
 
-def open_workbook(path: Path, wanted: list[str]) -> Sheet:
+def open_workbook(path: Path, wanted: Wanted) -> Sheet:
     with path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)
     visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
@@ -47,7 +47,7 @@ def open_workbook(path: Path, wanted: list[str]) -> Sheet:
     if len(rivals := [name for name in found if found[name][0][0] == found[best][0][0]]) > 1:
         raise TableError(
             f"The sheets {' and '.join(map(repr, rivals))} of {path.name} each have the column "
-            f"{wanted[0]!r} and the others. Put the rows on one sheet, and hide or remove the rest."
+            f"{next(iter(wanted))!r} and the others. Put the rows on one sheet, and hide or remove the rest."
         )
     values = sheets[best].to_python(skip_empty_area=False)[at + 1 :]
     rows, columns = np.arange(len(values)) + at + 2, []
@@ -75,13 +75,6 @@ def _text(value: object) -> str:
 
 def _column(name: str, values: list, rows: np.ndarray, units: dict[int, str]) -> Column:
     """Numbers stay numbers. Their text shows the unit that their format has."""
-    types = set(map(type, values))
-    if types == {str}:
-        return Column(name, pc.utf8_trim_whitespace(pa.array(values)), rows)
-    if types == {float} and not units:
-        stored = np.array(values)
-        whole = (stored % 1 == 0).all() and np.abs(stored).max() < 1e15
-        return Column(name, pa.array(stored.astype(int) if whole else stored).cast(pa.string()), rows, stored)
     stored = np.array([value if type(value) in (float, int) else np.nan for value in values], float)
     texts = [value if type(value) is str else _text(value) for value in values]
     for at in np.flatnonzero(~np.isnan(stored)).tolist() if units else []:
@@ -120,6 +113,7 @@ def _place(letters: bytes) -> int:
 def _check_extent(xml: bytes, sheet: str) -> None:
     filled = xml.count(b"</c>") or xml.count(b":c>")
     allowed = limits.MAX_EMPTY_CELLS + 5 * filled
+    # The sheet's own account of its extent spares a look at every cell.
     claim = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', xml[:5000])
     if claim and filled <= (_place(claim[1]) + 1) * int(claim[2]) <= allowed:
         return

@@ -32,7 +32,7 @@ def path(write):
     [
         ("tax", ["items"], ["'tax' is constant", "TARGET"]),
         ("spend", ["items", "tax"], ["'tax' is constant", "PREDICTORS"]),
-        ("spend", ["items", " SPEND"], ["among the predictors"]),
+        ("spend", ["items", " SPEND"], ["in TARGET and in PREDICTORS"]),
         ("spend", ["items", "Items"], ["twice"]),
         ("spend", "items, store", ["Give a list"]),
         ("spend", [], ["Give a list"]),
@@ -65,6 +65,16 @@ def test_a_network_takes_sums_but_no_copies(path):
     for pair in (["items", "dozens"], ["store", "town"]):
         with refused("copies"):
             read_table(path, "bought", pair, target_kind="yes/no")
+
+
+@pytest.mark.parametrize("kind", ["amount", "yes/no"])
+def test_one_row_in_a_long_table_keeps_two_columns_from_being_copies(write, kind):
+    rows = pd.DataFrame({"y": np.arange(12_000) % 2, "a": np.arange(12_000) % 97})
+    rows["b"] = rows["a"]
+    with refused("'b' copies what 'a'"):
+        read_table(write(rows.to_csv()), "y", ["a", "b"], target_kind=kind)
+    rows.loc[11_002, "b"] += 20
+    assert len(read_table(write(rows.to_csv()), "y", ["a", "b"], target_kind=kind).rows) == 12_000
 
 
 def test_too_few_rows_says_where_the_others_went(write):

@@ -37,6 +37,7 @@ def times(write, cells, **options):
         ("03.2026", "2026-03-01"),
         ("Q2 2026", "2026-04-01"),
         ("2026-W11", "2026-03-09"),
+        ("2026-W11-6", "2026-03-14"),
         ("3/14/2026 12:05 AM", "2026-03-14 00:05"),
         ("3/14/2026, 1:05:09\u202fpm", "2026-03-14 13:05:09"),
         ("Sat Mar 14 13:05:09 UTC 2026", "2026-03-14 13:05:09"),
@@ -80,6 +81,7 @@ def test_impossible_dates_are_listed(write):
         (["24/01/15", "24/06/03", "24/12/30"], {}, ["year may come first"]),
         (["January", "February"], {}, ["dates with a year", "'January' in row 2"]),
         (["13:08", "10:29"], {}, ["dates with a year"]),
+        (["1.2.3", "14.2.4"], {}, ["dates with a year"]),
         (["2026-01-05"], {"day_first": "yes"}, ["DAY_FIRST is 'yes'"]),
     ],
 )

@@ -77,6 +77,12 @@ def test_a_locked_file_changes_nothing(tmp_path, monkeypatch, locked):
     assert contents(tmp_path) == before
 
 
+def test_dates_and_negative_numbers_among_texts_are_written_plainly(tmp_path):
+    frame = pd.DataFrame({"day": pd.to_datetime(["2026-03-14", None]), "step": [-1.5, "-a"]})
+    save_results(tmp_path, {"a.csv": frame})
+    assert (tmp_path / "a.csv").read_text().splitlines()[1:] == ['"2026-03-14","-1.5"', ',"\'-a"']
+
+
 def test_a_file_is_no_folder(write):
     with refused("OUTPUT_DIR"):
         save_results(write("mine"), FILES)

@@ -1,5 +1,6 @@
 """Columns that are no predictor: the time, the group and ids. And targets of each kind."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -7,6 +8,7 @@ from helpers.tables import check_answers, check_inputs, read_new_rows, read_tabl
 from tests.tables.samples import read, refused, with_column
 
 DAYS = pd.date_range("2026-01-01", periods=800)
+JOINED = DAYS[np.random.default_rng(1).permutation(800)]
 
 
 @pytest.fixture
@@ -31,8 +33,48 @@ def test_auto_with_no_dates_or_several(export):
     assert read(export(week=DAYS.day_of_year // 7), ["items"], time_column="auto").time_column is None
     with refused("'ordered' and 'shipped'", "TIME_COLUMN"):
         read(export(ordered=DAYS, shipped=DAYS), ["items"], time_column="auto")
+    with refused("'joined' and 'cancelled'", "TIME_COLUMN"):
+        read(export(joined=JOINED, cancelled=DAYS), ["items"], time_column="auto")
     with refused("DAY_FIRST", "TIME_COLUMN = None"):
         read(export(day=["01/02/2026", "03/04/2026"] * 400), ["items"], time_column="auto")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["joined", "Member since", "registered", "SignUpDate", "account_created", "Dt_Customer", "Last visit"],
+)
+def test_auto_passes_over_sign_up_dates(export, name):
+    assert read(export(**{name: JOINED}), ["items"], time_column="auto").time_column is None
+    assert read(export(**{name: JOINED}), ["items"], time_column=name).time_column == name
+
+
+@pytest.mark.parametrize("dates", [DAYS, DAYS[::-1].strftime("%m/%d/%Y"), DAYS[:400].append(DAYS[:400])])
+def test_auto_asks_if_the_rows_follow_their_sign_up_dates(export, dates):
+    with refused("'registered'", "TIME_COLUMN = None"):
+        read(export(registered=dates), ["items"], time_column="auto")
+
+
+def test_customers_may_be_listed_by_how_long_they_have_been_members(export):
+    assert read(export(member_since=DAYS), ["items"], time_column="auto").time_column is None
+
+
+@pytest.mark.parametrize(
+    ("who", "options"), [("CustomerID", {}), ("e-mail", {}), ("store", {}), ("who", {"group_column": "Who"})]
+)
+def test_a_date_that_each_customer_keeps_is_not_the_time(export, who, options):
+    turn = pd.Series(range(800)) % 40
+    columns = {who: turn, "start": JOINED[turn]}
+    with refused("'start'", "when a customer joined", "TIME_COLUMN = None"):
+        read(export(**columns), ["items"], time_column="auto", **options)
+    columns["start"] = DAYS
+    assert read(export(**columns), ["items"], time_column="auto", **options).time_column == "start"
+
+
+@pytest.mark.parametrize("name", ["Date", "created_at", "Customer order date"])
+def test_the_lines_of_one_order_may_share_its_date(export, name):
+    order = pd.Series(range(800)) // 4
+    path = export(order_id=order, customer=order % 150, **{name: JOINED[order]})
+    assert read(path, ["items"], time_column="auto").time_column == name
 
 
 def test_dates_that_lost_their_format(export):
@@ -108,6 +150,14 @@ def test_new_rows_with_dates_groups_and_ids(write):
         None,
         [],
     )
+
+
+def test_with_no_predictors_new_rows_need_the_time_or_the_group(write):
+    options = {"time_column": "day", "group_column": "who"}
+    assert list(read_new_rows(write(["who", "Ann"]), {}, **options).rows) == ["who"]
+    assert list(read_new_rows(write(["day", "2030-03-14"]), {}, **options).rows) == ["day"]
+    with refused("no column 'day'"):
+        read_new_rows(write(["items", "3"]), {}, **options)
 
 
 @pytest.mark.parametrize(
