@@ -10,6 +10,8 @@ from helpers.exercises import NotYet, require
 from helpers.health import health
 
 DRAWS_JUDGED = 1000
+# Compiling a learner's model takes longer than these few draws. If its priors overflow, the verdict says so.
+IN_NUMPY = "FAST_COMPILE"
 
 
 def as_model(answer: object, name: str = "The model") -> pm.Model:
@@ -62,18 +64,24 @@ def thinned(model: pm.Model, fit: DataTree) -> DataTree:
     return DataTree.from_dict({"posterior": fit.posterior.to_dataset().isel(draw=slice(None, None, step))})
 
 
+@np.errstate(all="ignore")
 def prior_draws(model: pm.Model) -> np.ndarray:
     """Outcomes simulated from the priors: a row of draws for each observation."""
-    return by_row(pm.sample_prior_predictive(DRAWS_JUDGED, model, random_seed=0).prior_predictive, model)
+    simulated = pm.sample_prior_predictive(DRAWS_JUDGED, model, random_seed=0, backend=IN_NUMPY)
+    return by_row(simulated.prior_predictive, model)
 
 
+@np.errstate(all="ignore")
 def predictive_draws(model: pm.Model, fit: DataTree) -> np.ndarray:
     """Outcomes simulated from the posterior: a row of draws for each row that the model now holds."""
-    simulated = pm.sample_posterior_predictive(thinned(model, fit), model, random_seed=0, progressbar=False)
+    simulated = pm.sample_posterior_predictive(
+        thinned(model, fit), model, random_seed=0, progressbar=False, backend=IN_NUMPY
+    )
     return by_row(simulated.posterior_predictive, model)
 
 
+@np.errstate(all="ignore")
 def log_likelihoods(model: pm.Model, fit: DataTree) -> np.ndarray:
     """Each observation's log-likelihood under each posterior draw: a row of draws for each."""
-    scored = pm.compute_log_likelihood(thinned(model, fit), model=model, progressbar=False)
+    scored = pm.compute_log_likelihood(thinned(model, fit), model=model, progressbar=False, backend=IN_NUMPY)
     return by_row(scored.log_likelihood, model)
