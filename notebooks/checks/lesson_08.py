@@ -68,12 +68,12 @@ def first_direction(answer: object) -> str:
         [1, -1],
         within=0.01,
         mistakes={
-            "Those are the gradients. Pass them through `adam`.": [300, -0.003],
+            "Those are the gradients, which Adam then rescales.": [300, -0.003],
             "The signs are flipped. The minus comes later, in the step.": [-1, 1],
             "Leave the learning rate out.": [0.02, -0.02],
             "Without the warm-up, both averages are too low.": [10**0.5, -(10**0.5)],
         },
-        otherwise="Call `adam` with both gradients in one array, the empty memory, and step 1.",
+        otherwise="For each weight, divide its mean gradient by the root of its mean squared gradient.",
     )
     return "One gradient is 100,000 times the other, and both weights move equally far."
 

@@ -135,6 +135,17 @@ class TestLesson07(LessonSuite):
         gain = 1 - card.loc["varying noise"] / card.loc["log"]
         assert gain["MAE $"] < 0.04 and gain["CRPS $"] > 0.12
 
+    @claim("They also scatter more where `price_spread` is high", "The scatter is now even")
+    def test_only_one_sigma_fails_by_price_spread(self, lesson):
+        uncertain = (lesson.test["price_spread"] > lesson.test["price_spread"].quantile(2 / 3)).to_numpy()
+
+        def scatter_ratio(name):
+            logs = np.log(lesson.forecasts[name])
+            residuals = (lesson.test["log_amount"] - logs.mean(axis=1)) / logs.std(axis=1)
+            return residuals[uncertain].std() / residuals[~uncertain].std()
+
+        assert scatter_ratio("log") > 2 and scatter_ratio("varying noise") == approx(1, abs=0.2)
+
     @claim("No interval reaches below zero", "Its intervals are not too narrow for small and middle baskets")
     def test_the_pooled_model_is_the_best_of_ours_and_covers(self, lesson, card):
         assert card["MAE $"].idxmin() == card["CRPS $"].idxmin() == "pooled"

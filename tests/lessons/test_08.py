@@ -78,6 +78,7 @@ class TestLesson08(LessonSuite):
             "base_rate_loss = 0.691",
             "base_rate_loss = 0.69",
         ],
+        "8.3": ["first_direction = adam(np.array([300, -0.003]), (0, 0), step=1)[0]"],
         "8.4": ["auc_by_counting = lambda b, o: roc_auc_score([1] * len(b) + [0] * len(o), [*b, *o])"],
         "8.5": ["box_profit = 5 * y_test[chances >= 0.2].sum() - np.sum(chances >= 0.2)"],
     }
@@ -109,7 +110,7 @@ class TestLesson08(LessonSuite):
 
     @claim(
         "With 100 rows, the tutorial's prior is N(0, 1). With a million it is N(0, 0.01)",
-        "It is about 1 and −1",
+        "It is 1 and −1",
     )
     def test_the_solutions_figures(self, run):
         assert run.solution("8.2")["implied_prior_sd"](0.01, np.array([100, 10**6])) == approx([1, 0.01])

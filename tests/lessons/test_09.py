@@ -181,11 +181,11 @@ class TestLesson09(LessonSuite):
         "It picks about 4.4% off, as the draws do",
         "pays a few cents for it",
     )
-    def test_the_point_forecast_prices_as_well_and_caution_costs_cents(self, lesson):
-        point, best, cautious = lesson.choices.values()
-        assert (point, best) == approx((0.044, 0.044), abs=0.0021)
+    def test_the_plug_in_rule_prices_as_well_and_caution_costs_cents(self, lesson):
+        plug_in, best, cautious = lesson.choices.values()
+        assert (plug_in, best) == approx((0.044, 0.044), abs=0.0021)
         assert 0.03 < cautious < best
-        earned = lesson.extra_profit(np.array([point, best, cautious]), LIFT, planted.HALFWAY)
+        earned = lesson.extra_profit(np.array([plug_in, best, cautious]), LIFT, planted.HALFWAY)
         assert earned[:2] == approx([1.1, 1.1], abs=0.01)
         assert 0.005 < earned[1] - earned[2] < 0.08
         row = lesson.expected.argmax()
@@ -198,7 +198,7 @@ class TestLesson09(LessonSuite):
         "fits these baskets almost as well. It puts the best depth near 6%, and halves the gain at 2% off",
     )
     def test_the_best_depth_rests_on_the_curves_formula(self, lesson):
-        depth, size = lesson.seen["depth"], lesson.seen["size"]
+        depth, size = lesson.seen["depth"], lesson.seen["size_terms"][:, 1]
         assert np.unique(depth)[:2] == approx([0, 0.05])
         stepped = lesson.planted["variety"].to_numpy() >= planted.PLACE
 

@@ -112,18 +112,20 @@ class TestLesson10(LessonSuite):
         "One σ fails badly on strawberries",
         "at least nine weeks in ten for eleven goods, but only three in four for oranges",
         "even a right model scores 100% for about three goods in ten",
+        "Ours does so for about half of them",
     )
     def test_coverage_good_by_good(self, lesson):
         assert lesson.shared_coverage["strawberries"] <= 0.7
         assert lesson.own_coverage["oranges"] == approx(0.75, abs=0.051)
         assert lesson.own_coverage.drop("oranges").min() >= 0.9
+        assert np.sum(lesson.own_coverage == 1) == approx(6, abs=2)
         oranges = lesson.units["oranges"]
         assert oranges.loc[46:].mean() > 2 * oranges.loc[29:36].mean()
         assert stats.binom.pmf(20, 20, 0.94) == approx(0.3, abs=0.02)
 
     @claim(
-        "They centre on zero, except for the tight cluster at the far right",
-        "least squares forecasts them about 10% too low. Our model's line passes through them",
+        "They centre on zero, except for the bananas, which it forecasts about 10% too low",
+        "its line passes through the bananas",
     )
     def test_least_squares_misses_the_bananas(self, lesson):
         recent, bananas = lesson.train["recent"], lesson.train["good"] == "bananas"
@@ -225,6 +227,7 @@ class TestLesson10(LessonSuite):
     @claim(
         "about $3,250 from the people whom the offer moves, and about $350 from the big spenders",
         "The plug-in rule does just as well as the posterior",
+        "Even the 500 highest deal shares do as well",
     )
     def test_uplift_beats_spend_and_its_point_forecast_ties(self, lesson):
         (spenders, spender_draws), (point, _), (ours, our_draws) = map(
@@ -232,6 +235,8 @@ class TestLesson10(LessonSuite):
         )
         assert (spenders, ours) == approx((350, 3250), abs=50)
         assert point == approx(ours, rel=0.015)
+        deal_hunters, _ = lesson.score_list(lesson.highest(lesson.customers["deal_share"].to_numpy()))
+        assert ours < deal_hunters < 1.1 * ours
         low, high = np.quantile(our_draws - spender_draws, [0.03, 0.97])
         assert 0 < low < ours - spenders < high
 
@@ -241,7 +246,7 @@ class TestLesson10(LessonSuite):
         assert len(lesson.best_customers(lesson.uplift_draws, most=3000)) == approx(1400, abs=80)
 
     @claim(
-        "promises a bill of $3,000, gets about three times that, and loses money",
+        "a bill of $3,000. The real bill is about three times that, and the programme loses money",
         "Our threshold is about $25 higher, and gains about $2,800 a month",
         "The plug-in rule gains as much",
         "The rule with no model gets most of it",

@@ -70,7 +70,7 @@ class TestLesson13(LessonSuite):
 
     @claim("from a unit every couple of months to about one a day")
     def test_the_prior_predictive(self, lesson):
-        assert np.quantile(lesson.prior_units.mean(axis=1), [0.025, 0.975]) == approx([0.13, 7], rel=0.35)
+        assert np.quantile(lesson.prior_units.mean(axis=1), [0.03, 0.97]) == approx([0.13, 7], rel=0.35)
 
     @claim("Both find an elasticity near −3, but the Poisson is too sure of it")
     def test_count_fits_agree_with_statsmodels(self, lesson):
