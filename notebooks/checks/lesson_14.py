@@ -128,11 +128,12 @@ def eight_branches(model: object, fit: object, lifts: object) -> str:
 
 
 @check.exercise("14.5")
-def stranger_chance(answer: object, *, fit: DataTree) -> str:
+def stranger_chance(answer: object, interval: object = None, *, fit: DataTree) -> str:
     draws, cut = az.extract(fit), np.log(0.8)
     centre = (draws["mean_taste"] + draws["mean_slope"] * cut).values
     spread = np.hypot(draws["taste_spread"].values, draws["slope_spread"].values * cut)
-    households = stats.norm.ppf(np.linspace(0.005, 0.995, 100))[:, None] * spread
+    z = stats.norm.ppf(np.linspace(0.005, 0.995, 100))[:, None]
+    households = z * spread
     expect(
         probability(answer),
         expit(centre + households).mean(),
@@ -147,4 +148,25 @@ def stranger_chance(answer: object, *, fit: DataTree) -> str:
         },
         otherwise="Simulate a taste and a slope for each draw, and use `np.log(0.8)` as the log price.",
     )
-    return "Strangers vary in both taste and slope, so we average their chances."
+    if interval is None:  # a learner's own copy of the lesson may ask for the chance alone
+        return "Strangers differ, so we average their chances."
+    # The slopes' spread hardly moves the chance, but it sets this interval's width.
+    mean_gain, ends = draws["mean_slope"].values * cut, [0.03, 0.97]
+    gains = mean_gain + z * draws["slope_spread"].values * cut
+    expect(
+        interval,
+        np.quantile(gains, ends),
+        within=0.15,
+        mistakes={
+            "That interval is for the mean slope. A stranger has a slope of their own.": np.quantile(
+                mean_gain, ends
+            ),
+            "That is the whole log-odds. Keep only what the sale adds.": np.quantile(
+                centre + households, ends
+            ),
+            "Those are slopes. Multiply them by the log price.": np.quantile(gains / cut, ends),
+        },
+        otherwise="The chance is right. For the interval, multiply each new slope by the log price.",
+        name="`sale_interval`",
+    )
+    return "A stranger has both a taste and a slope of their own."

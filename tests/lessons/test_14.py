@@ -3,6 +3,7 @@ from pytest import approx
 from scipy import stats
 from scipy.special import expit
 
+from coursekit.author.run import run_code
 from helpers.health import health
 from tests.lessons.suite import LessonSuite, claim
 
@@ -25,6 +26,11 @@ with pm.Model() as lift_model:
     true = pm.Normal("true", pm.Normal("mean", 0, 10), pm.HalfNormal("spread", 5), shape=8)
     pm.Normal("y", true, standard_errors, observed=measured)
     lift_fit = pm.sample(**SAMPLER)
+"""
+ONE_SLOPE_FOR_ALL = """
+from_sale = draws["mean_slope"].values * np.log(0.8)
+stranger_chance = expit(new_tastes + from_sale).mean()
+sale_interval = np.quantile(from_sale, [0.03, 0.97])
 """
 
 
@@ -52,6 +58,9 @@ class TestLesson14(LessonSuite):
                 "average household",
             ),
             ("stranger_chance = new_chances.mean()", "usual price"),
+            (ONE_SLOPE_FOR_ALL, "slope of their own"),
+            ("sale_interval = np.quantile(new_tastes + from_sale, [0.03, 0.97])", "whole log-odds"),
+            ("sale_interval = np.quantile(new_slopes, [0.03, 0.97])", "are slopes"),
         ],
         "14.1": [
             ("newcomer_rate = 1 / 4", "raw rate"),
@@ -62,7 +71,7 @@ class TestLesson14(LessonSuite):
         "14.2": ["chance_top_ten = (stats.rankdata(-rate_draws, axis=0) <= 10).mean(axis=1).round(2)"],
         "14.3": [LOG_NORMAL_RATES],
         "14.4": ["branch_lifts = branch_lifts.round(1).values.tolist()"],
-        "14.5": ["stranger_chance = round(stranger_chance, 2)"],
+        "14.5": ["stranger_chance, sale_interval = round(stranger_chance, 2), sale_interval.round(1)"],
     }
 
     @claim("They fall by more than half", "These ten sell more later than the raw ten, and about as much as")
@@ -74,9 +83,9 @@ class TestLesson14(LessonSuite):
         assert pooled_later > 1.15 * raw_later
         assert pooled_later == approx(lesson.pooled_top["pooled"].mean(), abs=0.015)
 
-    @claim("from almost no sales to one view in four")
+    @claim("from almost no sales to about three in ten views", "the true rates from Beta(3, 57)")
     def test_the_shared_prior_is_recovered(self, lesson):
-        assert np.quantile(lesson.prior_rates, [0.05, 0.95]) == approx([0, 0.26], abs=0.035)
+        assert np.quantile(lesson.prior_rates, [0.03, 0.97]) == approx([0, 0.3], abs=0.04)
         for draws, truth in [(lesson.prior_yes, 3), (lesson.prior_no, 57)]:
             assert np.quantile(draws, 0.05) < truth < np.quantile(draws, 0.95)
 
@@ -84,7 +93,7 @@ class TestLesson14(LessonSuite):
     def test_ranks_are_unsure(self, run, lesson):
         assert np.sum(run.solution("14.2")["chance_top_ten"][lesson.pooled_top.index] < 0.5) > 5
 
-    @claim("about 15% more than the raw rate, and a little more than the best minimum", "it gains nothing")
+    @claim("about 15% more than the raw rate, and a little more than the best minimum", "gains nothing")
     def test_pooling_over_many_catalogues(self, lesson):
         assert lesson.uneven["pooled"].mean() / lesson.uneven["raw"].mean() == approx(1.15, abs=0.02)
         assert lesson.gain.mean() > 10 * lesson.gain.sem()
@@ -94,7 +103,7 @@ class TestLesson14(LessonSuite):
     def test_comparison_and_loo_pit(self, lesson):
         full = lesson.comparison.loc["full pooling"]
         assert -full["elpd_diff"] / full["dse"] == approx(4, abs=0.6)
-        in_tails = {name: np.mean(abs(places - 0.5) > 0.4) for name, places in lesson.places.items()}
+        in_tails = {name: np.mean(abs(ranks - 0.5) > 0.4) for name, ranks in lesson.ranks.items()}
         assert in_tails["partial pooling"] == approx(0.2, abs=0.06) and in_tails["full pooling"] > 0.3
 
     @claim("The pooled rates spread less than the raw ones, and no driver keeps a rate of zero")
@@ -106,7 +115,7 @@ class TestLesson14(LessonSuite):
     @claim("takes an even chance down to 38%", "a town where most never switch")
     def test_household_priors(self, lesson):
         assert expit(-5 * np.log(1.1)) == approx(0.38, abs=0.005)
-        low, high = np.quantile(lesson.never_switch, [0.05, 0.95])
+        low, high = np.quantile(lesson.never_switch, [0.03, 0.97])
         assert low < 0.2 and high > 0.65
 
     @claim("The ESS is still far below 400", "The centred draws stop short of the bottom")
@@ -122,18 +131,18 @@ class TestLesson14(LessonSuite):
     def test_eight_branches(self, run):
         assert run.solution("14.4")["branch_lifts"].values[0] == approx(5, abs=0.5)
 
-    @claim("scores 0.36, and plugging in 0.39", "The own share scores 0.38")
+    @claim("scores 0.36, and plug-in 0.39", "The own share scores 0.38")
     def test_averaging_beats_plugging_in(self, lesson):
         scores = lesson.log_loss
         assert list(scores["mean"][["posterior", "plug-in", "own share"]]) == approx(
             [0.36, 0.39, 0.38], abs=0.006
         )
-        assert (scores["difference from"][["plug-in", "one line"]] > 0).all()
+        assert (scores["gap low"][["plug-in", "one line"]] > 0).all()
 
     @claim("Share and price ties with the multilevel model", "a coin toss scores 0.69")
     def test_a_regression_with_the_same_inputs_ties(self, lesson):
         rival = lesson.log_loss.loc["share and price"]
-        assert rival["difference from"] < -0.005 and rival["to"] > 0.005
+        assert rival["gap low"] < -0.005 and rival["gap high"] > 0.005
         assert log_loss(lesson, 0.5) == approx(0.69, abs=0.005)
 
     @claim("it forecasts too low at the highest prices")
@@ -156,7 +165,7 @@ class TestLesson14(LessonSuite):
             loss = log_loss(lesson, lesson.chance_draws @ weights / weights.sum())
             assert loss == approx(lesson.log_loss.loc["posterior", "mean"], abs=0.004)
 
-    @claim("A stranger is about a coin toss", "It is about 70%", "would be at about 90%")
+    @claim("A stranger is about a coin toss", "The chance is about 70%", "would be at about 90%")
     def test_strangers(self, run, lesson):
         assert lesson.new_chances.mean() == approx(0.5, abs=0.07)
         assert np.mean(abs(lesson.new_chances - 0.5) > 0.4) > 0.55
@@ -164,12 +173,25 @@ class TestLesson14(LessonSuite):
         average = expit(lesson.draws["mean_taste"].mean() + lesson.draws["mean_slope"].mean() * np.log(0.8))
         assert float(average) == approx(0.9, abs=0.03)
 
+    @claim("The sale adds from about 0.8 to 3.2", "the interval would be less than half as wide")
+    def test_what_a_sale_adds_for_a_stranger(self, run, lesson):
+        interval = run.solution("14.5")["sale_interval"]
+        assert interval == approx([0.8, 3.2], abs=0.2)
+        assert (
+            np.ptp(np.quantile(lesson.draws["mean_slope"] * np.log(0.8), [0.03, 0.97])) < np.ptp(interval) / 2
+        )
+
+    def test_the_chance_alone_is_still_checked(self, run):
+        check = 'check("14.5", {}, fit=household_fit)'
+        assert ": correct." in run_code(check.format("stranger_chance"), dict(run.solution("14.5")))
+        assert ": not yet." in run_code(check.format("0.9"), dict(run.solution("14.5")))
+
     @claim("the posterior gains nothing on plug-in", "comes out ahead, by an amount that could be luck")
     def test_packing(self, lesson):
         cheap, dear = (lesson.packing.loc[(f"${cost} refund", "plug-in")] for cost in (1, 20))
         assert cheap["mean"] == approx(lesson.packing.loc[("$1 refund", "posterior"), "mean"], abs=0.005)
         assert dear["mean"] > lesson.packing.loc[("$20 refund", "posterior"), "mean"]
-        assert dear["difference from"] < 0 < dear["to"]
+        assert dear["gap low"] < 0 < dear["gap high"]
 
     @claim("It is about 7%, far from the raw 25%")
     def test_a_new_product(self, run):

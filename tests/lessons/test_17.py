@@ -90,13 +90,14 @@ class TestLesson17(LessonSuite):
         low, high = lesson.summary["eti94_lb"].to_numpy(), lesson.summary["eti94_ub"].to_numpy()
         assert all(low < recipe.ROAS) and all(high[[0, 2]] > recipe.ROAS[[0, 2]])
         assert high[1] == approx(7.5, abs=0.15)
+        assert [lesson.returns[kind].argmax() for kind in ["average", "marginal"]] == [0, 1]
         assert lesson.returns["average"][0] == approx(9.5, abs=0.1)
         assert lesson.returns["marginal"][:2] == approx([3, 5.4], abs=0.25)
         assert run.solution("17.2")["doubling_interval"].mean() == approx(4.5, abs=0.15)
 
     @claim(
         "Doubling radio, at the others' expense, adds about $800 of sales a week",
-        "Following the best average loses over $5,000",
+        "Putting everything on search loses over $5,000",
         "The plug-in rule does as well as the posterior",
         "The plan keeps radio within the spends that the shop has tried",
     )
@@ -104,7 +105,7 @@ class TestLesson17(LessonSuite):
         sales = lesson.scored["true extra sales"]
         assert lesson.plans["posterior"][1] == approx(1.2, abs=0.06)
         assert sales["posterior"] - sales["last year's"] == approx(0.8, abs=0.04)
-        assert sales["last year's"] - sales["all on the best average"] > 5
+        assert sales["last year's"] - sales["all on search"] > 5
         assert sales["plug-in"] == approx(sales["posterior"], abs=0.03)
         assert np.sum(lesson.weeks["radio"] > lesson.plans["posterior"][1]) > 20
 

@@ -64,6 +64,11 @@ class TestLesson18(LessonSuite):
         assert np.mean(lesson.customers["repeats"] > 0) == approx(0.4, abs=0.005)
         assert lesson.past_rate.sum() / lesson.actual["spend"].sum() == approx(1.61, abs=0.005)
 
+    @claim("So a high `recency` is a good sign")
+    def test_a_recent_purchase_goes_with_more_later_ones(self, lesson):
+        twice = lesson.customers["repeats"] == 2
+        assert lesson.customers["recency"][twice].corr(lesson.actual["purchases"][twice]) > 0.1
+
     def test_the_likelihood_is_the_story_averaged_over_customers(self, lesson):
         values = {"r": 1.3, "alpha": 4.0, "a": 1.5, "b": 2.5}
         three = pd.DataFrame({"repeats": [0, 1, 4], "recency": [0, 3.0, 20], "age": 30.0})
