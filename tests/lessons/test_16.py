@@ -120,8 +120,7 @@ class TestLesson16(LessonSuite):
     @claim(
         "Last year plus growth has a CRPS about a tenth lower than ours, and loses less on its orders",
         "The posterior and the plug-in rule tie on CRPS and on orders",
-        "They hold about 97% of the months",
-        "while the plug-in rule's miss about twice as many as they promise",
+        "They hold at least 95% of the months, and the plug-in rule's about 90%",
         "We lose most in 1993",
     )
     def test_the_backtest(self, lesson):
