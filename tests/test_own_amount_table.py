@@ -208,6 +208,16 @@ def test_customers_who_repeat_are_pooled_unasked(answer, rng, tmp_path):
     assert edited[0] == approx(saved.expected(rows, every=8)[0])
     assert edited[1] == approx(edited[2]) and np.log(edited[1]).std() == approx(0.5, abs=0.12)
 
+    def with_tau_renamed(rows, terms):
+        with pm.Model(coords=terms.coords) as model:
+            data = terms.as_data(rows)
+            pm.Normal("y", data.offsets("mean", pm.HalfNormal("spread", 1)), 1, observed=data.y)
+        return model
+
+    draws = {"spread": saved.draws["mean_tau"], "mean_offsets": saved.draws["mean_offsets"]}
+    offsets = EditedForecaster(saved.terms, draws, build=with_tau_renamed).expected(rows, every=8)
+    assert offsets[0] == approx(saved._offsets(rows, "mean", saved.thinned(8))[0])
+
 
 def test_the_samplers_form_of_the_offsets_is_the_same_model(parameters_for, rng):
     table = customers_who_repeat(rng).assign(x=lambda rows: rng.normal(size=len(rows)))
@@ -405,14 +415,39 @@ def test_an_edited_model_still_scores_and_predicts(answer, rng, old, new, is_sav
     report = answer(table, edit=(old, new), draws=125)
     assert_sound(report, "gamma")
     assert report.effects.loc["a", "change"] == approx(0.2 * table["y"].mean(), rel=0.15)
+    assert report.forecaster.widening == 1
     assert (report.files()["model.nc"] is not None) == is_saved == ("was not saved" not in str(report))
 
 
-def test_a_fit_that_has_not_converged_stops_the_lesson(parameters_for, rng, monkeypatch):
-    stuck = fitting.DataTree.from_dict(
+def test_an_added_term_does_not_lose_the_widening_of_a_long_tail(answer, rng):
+    table = line_with_noise(rng).assign(y=lambda rows: rng.lognormal(2 + rows["a"] / 10, 1))
+    jump = '"mean", data)', '"mean", data) + pm.Normal("jump", 0, 1) * (rows["a"].to_numpy() > 5)'
+    plain, edited = answer(table).forecaster, answer(table, edit=jump, draws=125).forecaster
+    assert isinstance(edited, EditedForecaster) and plain.widening > 1.15
+    assert edited.widening == approx(plain.widening, rel=0.05)
+
+
+@pytest.fixture
+def stuck(rng):
+    return fitting.DataTree.from_dict(
         {"posterior": fitting.Dataset({"x": (("chain", "draw"), rng.normal(np.c_[:4], 1, (4, 99)))})}
         | {"sample_stats": fitting.Dataset()}
     )
+
+
+@pytest.mark.parametrize(
+    "settings, second",
+    [({}, 0.9), ({"target_accept": 0.99}, 0.99), ({"nuts": {"target_accept": 0.99}}, 0.99)],
+)
+def test_a_second_try_never_takes_larger_steps(stuck, monkeypatch, settings, second):
+    tries = []
+    monkeypatch.setattr(pm, "sample", lambda model, **given: tries.append(given) or stuck)
+    with pytest.raises(TableError, match="not converged"):
+        fitting._healthy_fit(pm.Model(), {"draws": 10, "tune": 5, **settings})
+    assert tries[1] == {"draws": 20, "tune": 10, "nuts": {"target_accept": second}}
+
+
+def test_a_fit_that_has_not_converged_stops_the_lesson(parameters_for, rng, stuck, monkeypatch):
     monkeypatch.setattr(pm, "sample", lambda **_: stuck)
     parameters = parameters_for(line_with_noise(rng, 50))
     with pytest.raises(TableError, match="not converged"):

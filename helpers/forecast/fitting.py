@@ -48,9 +48,12 @@ def _healthy_fit(model: pm.Model, sampler: Mapping[str, Any]) -> DataTree:
     fit = pm.sample(model=model, **sampler)
     if not (first := health(fit)).problems:
         return fit
-    harder = {"draws": 2 * sampler["draws"], "tune": 2 * sampler["tune"]}
-    harder["target_accept"] = 0.97 if first.divergences else 0.9  # the smallest steps cost twice the time
-    fit = pm.sample(model=model, **{**sampler, **harder})
+    harder = {**sampler, "draws": 2 * sampler["draws"], "tune": 2 * sampler["tune"]}
+    nuts = harder["nuts"] = dict(sampler.get("nuts", {}))
+    asked_for = harder.pop("target_accept", nuts.get("target_accept", 0))
+    # The smallest steps cost twice the time, and only divergences call for them.
+    nuts["target_accept"] = max(asked_for, 0.97 if first.divergences else 0.9)
+    fit = pm.sample(model=model, **harder)
     if problems := health(fit).problems:
         raise TableError(
             f"The fit has not converged, even on a second and longer try: {'; '.join(problems)}. Nothing was "

@@ -179,9 +179,12 @@ class Forecaster(FittedModel):
         """The contents of model.nc."""
         about = {part.name: getattr(self.terms, part.name) for part in fields(Terms)}
         del about["for_sampler"]
-        arrays = about.pop("arrays")
+        arrays, draws = about.pop("arrays"), self.draws
+        if (turn := arrays["noise_weights"]).ndim == 2:  # format 2 has one weight for each noise term
+            draws = draws | {"noise": draws["noise"] @ turn.T}
+            arrays = arrays | {"noise_weights": np.ones(len(turn))}
         about |= {"fitted": None, "arrays": list(arrays), "all_groups": list(self.group_offsets.index)}
-        variables = {f"posterior_{name}": values for name, values in self.draws.items()}
+        variables = {f"posterior_{name}": values for name, values in draws.items()}
         variables |= {f"terms_{at}": values for at, values in enumerate(arrays.values())}
         variables |= {f"groups_{name}": values.to_numpy() for name, values in self.group_offsets.items()}
         dataset = xr.Dataset(

@@ -14,6 +14,7 @@ from xarray import DataTree
 
 from helpers.forecast.fitting import Builder
 from helpers.forecast.forecaster import Forecaster
+from helpers.forecast.least_squares import inverse
 from helpers.forecast.rows import in_chunks
 from helpers.forecast.terms import Terms
 
@@ -34,17 +35,20 @@ class EditedForecaster(Forecaster):
         if terms.groups:
             names = list(terms.group_of(rows).unique())
             picks = _stand_ins(names, terms.groups, count)
-            terms = replace(terms, groups=names, arrays=terms.arrays | {"centring": np.zeros(len(names))})
+            centring = terms.arrays["centring"][picks]
+            terms = replace(terms, groups=names, arrays=terms.arrays | {"centring": centring[0]})
         model = self.build(rows, terms)
         for name, values in draws.items():
             if model.named_vars_to_dims.get(name, [""])[0] == "group":
-                if (tau := draws.get(name.replace("_offsets", "_tau"))) is not values and tau is not None:
-                    values = values / tau[:, None] ** self.terms.arrays["centring"]
                 draws[name] = values[np.c_[:count], picks]
         y = model.observed_RVs[0]
         outputs = [y, _mean(y)] if noise else [_mean(y)]
         function = compile_function(model.free_RVs, outputs, random_seed=rng.integers(2**30), **UNCOMPILED)
-        results = [function(*(draws[free.name][at] for free in model.free_RVs)) for at in range(count)]
+        results = []
+        for at in range(count):
+            if terms.groups:  # an offset's draws mean what they did only beside its own group's centring
+                model["data_centring"].set_value(centring[at])
+            results.append(function(*(draws[free.name][at] for free in model.free_RVs)))
         return terms.lowest + np.array(results, float).transpose(1, 2, 0)
 
     def _simulate(self, rows: pd.DataFrame, every: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -52,6 +56,14 @@ class EditedForecaster(Forecaster):
 
     def expected(self, rows: pd.DataFrame, every: int = 1) -> np.ndarray:
         return self._run(rows, every, np.random.default_rng(0), noise=False)[0]
+
+    def excess_spread(self, rows: pd.DataFrame) -> float:
+        """An edited likelihood has no known variance, so real misses are set against simulated ones."""
+        values, means = self._simulate(rows, 4, np.random.default_rng(0))
+        # Means may be simulated too, so they come from other draws than the values that they are set against.
+        mean, y = means[:, ::2].mean(axis=1, keepdims=True), self.terms.outcome(rows)[:, None]
+        real, simulated = (np.mean(((each - mean) * inverse(mean)) ** 2) for each in (y, values[:, 1::2]))
+        return float(np.sqrt(real / simulated))
 
     def to_bytes(self) -> None:
         return None
@@ -82,11 +94,11 @@ def make_forecaster(build: Builder, terms: Terms, fit: DataTree, rows: pd.DataFr
         values = values.reshape(-1, *values.shape[2:])
         draws[free.name] = np.ascontiguousarray(values[:: max(1, len(values) // KEPT_DRAWS)])
     forecaster = Forecaster(terms, draws)
-    if not _agrees(forecaster, model, some):
-        return EditedForecaster(terms, draws, build=build)
+    if is_edited := not _agrees(forecaster, model, some):
+        forecaster = EditedForecaster(terms, draws, build=build)
     if terms.likelihood in ["gamma", "zeros"] and (excess := forecaster.excess_spread(some)) > WIDEN_ABOVE:
         forecaster.widening = excess
-    if terms.groups and len(fitted) < len(rows):
+    if terms.groups and len(fitted) < len(rows) and not is_edited:
         forecaster.group_offsets = _offsets_from_all_rows(forecaster, rows)
         forecaster.draws = {name: values for name, values in draws.items() if not name.endswith("_offsets")}
     return forecaster

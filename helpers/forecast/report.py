@@ -195,7 +195,7 @@ class Report:
             lines.append(f"{share:.0%} of the file was left out. The model may not suit rows like those.")
         if (widening := self.forecaster.widening) > 1:
             lines.append(
-                "The amounts have a longer tail than a gamma's, so the intervals of totals and differences "
+                "The amounts have a longer tail than the model's, so the intervals of totals and differences "
                 f"are widened by {widening - 1:.0%}. Check that the largest amounts are real."
             )
         if self.model_file is None:

@@ -1,4 +1,4 @@
-"""A model.nc goes on opening. The files in format_1 and format_2 were saved once: never write them again."""
+"""A model.nc goes on opening. The files in the format_ folders were saved once: never write them again."""
 
 import io
 import json
@@ -47,6 +47,15 @@ def folder(request):
 @pytest.fixture(scope="module")
 def forecaster(folder):
     return Forecaster.load(folder / "model.nc")
+
+
+@pytest.mark.parametrize("name", ["format_2_groups", "format_2_sampled_groups"])
+def test_known_new_and_empty_groups_keep_their_forecasts(name):
+    """Simulated spend with zeros, a trend, weekdays and 24 customers."""
+    folder = Path(__file__).parent / name
+    saved, expected = Forecaster.load(folder / "model.nc"), pd.read_csv(folder / "predictions.csv")
+    found = saved.predict(saved.read_rows(folder / "new_rows.csv").rows)
+    assert list(found["mean"]) == approx(list(expected["mean"]), rel=1e-9)
 
 
 def test_it_predicts_the_same_in_a_fresh_process(folder):
@@ -115,6 +124,19 @@ def test_format_2_keeps_all_that_a_model_needs(tmp_path):
     (tmp_path / "copy.nc").write_bytes(forecaster.to_bytes())
     copy = Forecaster.load(tmp_path / "copy.nc")
     pd.testing.assert_frame_equal(copy.predict(rows), forecaster.predict(rows))
+
+
+def test_turned_noise_columns_are_saved_with_one_weight_each(tmp_path):
+    """A fit with groups turns them, and every reader of format 2 must still understand the file."""
+    plain, rows = Forecaster.load(FORMAT_2 / "model.nc"), pd.DataFrame(BASKET)
+    weights = plain.terms.arrays["noise_weights"]
+    turn = stats.ortho_group.rvs(len(weights), random_state=0)
+    terms = replace(plain.terms, arrays=plain.terms.arrays | {"noise_weights": weights[:, None] * turn})
+    turned = replace(plain, terms=terms, draws=plain.draws | {"noise": plain.draws["noise"] @ turn})
+    (tmp_path / "model.nc").write_bytes(turned.to_bytes())
+    copy = Forecaster.load(tmp_path / "model.nc")
+    assert copy.terms.arrays["noise_weights"].shape == weights.shape
+    assert copy.lines(rows, copy.draws)["sigma"] == approx(plain.lines(rows, plain.draws)["sigma"])
 
 
 def test_no_rows_get_no_forecasts(forecaster):
