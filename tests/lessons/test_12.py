@@ -66,7 +66,7 @@ class TestLesson12(LessonSuite):
     @claim(
         "N(0, 10) puts 77% of its belief",
         "a 50-cent gap could move an even chance to 80%",
-        "odds of 4 to 1, and their natural log is 1.4",
+        "odds of 4 to 1, and their log, the log-odds, is 1.4",
     )
     def test_priors_on_the_log_odds(self):
         assert logit(0.8) == approx(1.4, abs=0.05)
@@ -129,7 +129,7 @@ class TestLesson12(LessonSuite):
         assert lesson.power(7500) < 0.8 < lesson.power(8500)
         assert lesson.power(31_000, 0.055) == approx(0.8, abs=0.015)
 
-    @claim("One look crowns B in about 2.5% of tests", "crown it in about 17%")
+    @claim("With one look, B wins about 2.5% of tests", "B wins about 17%")
     def test_peeking_finds_false_winners(self, lesson):
         assert lesson.false_win[:, -1].mean() == approx(0.025, abs=0.005)
         assert lesson.false_win.any(axis=1).mean() == approx(0.17, abs=0.015)
@@ -148,7 +148,7 @@ class TestLesson12(LessonSuite):
 
     @claim(
         "about $1,100 a test, plug-in about $2,000 and significance about $7,500",
-        "It also uses fewer visitors than either, on average.",
+        "Expected loss also uses fewer visitors than either, on average.",
         "A well-chosen fixed lead does that too, and does at least as well.",
     )
     def test_the_race(self, lesson):
