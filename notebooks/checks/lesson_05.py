@@ -127,6 +127,11 @@ def two_intervals(finance: object, cashier: object, *, sweep_mu: np.ndarray, sig
     of_the_mean = az.hdi(mu, prob=0.94)
     of_a_customer = np.array(stats.norm.interval(0.94, mu.mean(), np.hypot(mu.std(), sigma_draws.mean())))
     narrow, wide = array(finance, (2,), "`finance_interval`"), array(cashier, (2,), "`cashier_interval`")
+    for ends, name in [(narrow, "`finance_interval`"), (wide, "`cashier_interval`")]:
+        require(
+            abs(ends.mean() - sweep_mu.mean()) > 20,
+            f"{name} centres on the middle of the sweep. Take the last row of `sweep_mu`, not a column.",
+        )
     require(
         np.ptp(narrow) < np.ptp(of_a_customer) / 2,
         "`finance_interval` is as wide as single customers' amounts. Their noise cancels in an average.",

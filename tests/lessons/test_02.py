@@ -198,7 +198,7 @@ class TestLesson02(LessonSuite):
         assert np.mean(draws["sigma"] > 3) == approx(0.13, abs=0.02)
 
     @claim(
-        "The two posteriors are the same",
+        "Both ways give the same posterior",
         "the manager's guess carries about 2% of the weight",
         "is about $150. Single days",
     )

@@ -193,6 +193,23 @@ class TestLesson03(LessonSuite):
         fresh_noise = run.solution("3.7")["streak_fit"].posterior["sigma"]
         assert lesson.step_misses.std() == approx(float(fresh_noise.mean()), abs=0.05)
 
+    @claim(
+        "A model with both the step and the carry-over fits better than either, and its slope is about 1.4."
+    )
+    def test_a_step_and_carry_over_together(self, lesson):
+        def best_fit(columns, shares):
+            """The least squared error over these shares, and the slope that goes with it."""
+            X, y = np.column_stack([columns, np.ones(40)]), lesson.quotes
+            fits = [np.linalg.lstsq(X[1:] - share * X[:-1], y[1:] - share * y[:-1]) for share in shares]
+            return min((squares.item(), slopes[0]) for slopes, squares, *_ in fits)
+
+        shares = np.arange(0, 1, 0.01)
+        both, slope = best_fit(lesson.with_step, shares)
+        assert slope == approx(1.4, abs=0.05)
+        for one_alone, _ in [best_fit(lesson.with_step, [0]), best_fit(lesson.centred, shares)]:
+            # An extra parameter always helps a little, so ask for more than chance would give.
+            assert 39 * np.log(one_alone / both) > stats.chi2.ppf(0.95, 1)
+
     @claim("Two sds each way reach from about 0 to 30 quotes, and only about 3% are negative.")
     def test_what_the_insurers_priors_claim(self, lesson):
         simulated = lesson.prior_quotes

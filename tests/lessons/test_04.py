@@ -149,8 +149,8 @@ class TestLesson04(LessonSuite):
     def test_predicting_leaves_the_model_with_its_own_weeks(self, lesson):
         assert lesson.model["spend"].get_value() == approx(lesson.weeks["spend"].to_numpy())
 
-    @claim("the sd of $\\mu$ nearly triples")
-    def test_unpairing_nearly_triples_the_sd_of_the_mean(self, lesson):
+    @claim("the sd of $\\mu$ roughly triples")
+    def test_unpairing_roughly_triples_the_sd_of_the_mean(self, lesson):
         assert lesson.draws["intercept"].corr(lesson.draws["slope"]) < -0.9
         assert lesson.unpaired_mu.std() / lesson.mu.std() == approx(2.9, abs=0.25)
 

@@ -63,6 +63,8 @@ class TestLesson05(LessonSuite):
             ("finance_interval = predictive_band[-1]", "single customers"),
             ("cashier_interval = mean_band[-1]", "interval of the mean"),
             ("finance_interval = mean_band[0]", "last row"),
+            ("finance_interval = az.hdi(sweep_mu[:, -1], prob=0.94)", "not a column"),
+            ("cashier_interval = az.hdi(sweep_amounts[:, -1], prob=0.94)", "not a column"),
         ],
         "5.5": [
             ("tom_chance = np.mean(tom_mu > 200)", "his mean"),
@@ -211,7 +213,9 @@ class TestLesson05(LessonSuite):
         assert 0.91 <= coverage(lesson.test_draws, lesson.y_test) <= 0.97
         assert np.array(stats.binom.interval(0.9, 200, 0.94)) / 200 == approx([0.91, 0.97], abs=0.006)
 
-    @claim("give or take 1.88 sds of its training residuals, which is 94% of a normal", "It does as well.")
+    @claim(
+        "give or take 1.88 sds of its training residuals, which is 94% of a normal", "it does just as well."
+    )
     def test_least_squares_intervals_cover_as_well(self, lesson):
         assert stats.norm.interval(0.94)[1] == approx(1.88, abs=0.005)
         assert lesson.is_inside.mean() == approx(coverage(lesson.test_draws, lesson.y_test), abs=0.021)
