@@ -24,7 +24,7 @@ def open_lab(folder: Path, first_lesson: Path, arguments: list[str]) -> None:
     options = [option for option, spellings in defaults.items() if not spellings & given]
     # Otherwise a "python3" kernel that the user once installed from elsewhere could hide this one.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    # labconfig/, beside this file, turns off the pop-up that offers Jupyter's news.
+    # labconfig/, beside this file, wraps long lines of code, and turns off the pop-up with Jupyter's news.
     config_folders = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, config_folders))
     server = LabApp.initialize_server(argv=[*options, *arguments])

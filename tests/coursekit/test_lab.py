@@ -104,6 +104,12 @@ def test_prices_without_their_span_would_be_caught(opened):
     assert letters(*opened.page.evaluate(PROSE_OF_EACH_CELL)) != words_as_written(source)
 
 
+def test_a_long_line_of_code_is_wrapped_and_not_cut_off(opened):
+    opened.open("long.ipynb", new_code_cell("total = " + "1 + " * 80 + "1"))
+    editor = opened.page.locator(".jp-CodeCell .cm-scroller", has_text="total")
+    assert editor.evaluate("box => box.scrollWidth <= box.clientWidth + 1")
+
+
 def test_a_long_fit_shows_progress_and_stop_stops_its_cell(opened):
     fit = """import pymc as pm
 with pm.Model():
