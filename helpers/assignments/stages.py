@@ -22,7 +22,13 @@ def priors(model: object, simulated: object, *, shop: Shop) -> str:
         f"The priors all but rule out ordinary values of `{shop.outcome}`. Undo any log or scaling "
         "in the draws. If you have, are the priors in this shop's units (lessons 2 and 5)?",
     )
-    absurd = np.mean((draws < 0) | (draws > 20 * seen.max()))
+    negative = np.mean(draws < 0)
+    require(
+        negative < 0.25,
+        f"{negative:.0%} of the draws are negative. Either the priors are too wide (lesson 2), or the "
+        f"model's shape is wrong. {shop.on_impossible_values}",
+    )
+    absurd = negative + np.mean(draws > 20 * seen.max())
     require(
         absurd < 0.25,
         f"{absurd:.0%} of the draws are negative, or over twenty times the table's largest. "
