@@ -158,7 +158,8 @@ def model_from_item_count(model: object, fit: object, *, counted: pd.DataFrame) 
     require(
         absurd < 0.08,
         f"Under your priors, {absurd:.0%} of baskets cost less than 5 cents or more than $1,000. "
-        "Use the log of the items, think what each prior means in dollars, and narrow it.",
+        "Think what each prior means in dollars, σ's too, and narrow it. "
+        "If you used `items` itself, try its log.",
     )
     require_healthy(fit)
     draws = in_dollars(predictive_draws(model, fit))

@@ -84,6 +84,7 @@ def deal_hunter_uplift(answer: object, *, trial: pd.DataFrame) -> str:
 @check.exercise("10.4")
 def offers_worth_sending(answer: object, *, uplift_draws: np.ndarray) -> str:
     uplift = uplift_draws.mean(axis=1)
+    require(not 0 < number(answer) < 1, "That is a share. Give the number of customers.")
     expect(
         answer,
         np.sum(0.4 * uplift > 5),

@@ -166,7 +166,7 @@ def candle_order(answer: object) -> str:
             "That plugs in one rate. Simulate a season for each draw of it.": stats.poisson.ppf(0.9, 72),
             "That is the mean demand. The two mistakes cost different amounts.": 72,
             "That is the chutney's quantile. A leftover candle costs much less.": order(0.2, 20),
-            "That is the wrong tail. Here running out is the dear mistake.": order(0.1, 20),
+            "That is the wrong tail. Here running out is the costly mistake.": order(0.1, 20),
         },
         otherwise="Update the prior with one week's sales, simulate twenty weeks, and choose the quantile.",
     )

@@ -162,10 +162,11 @@ class TestLesson07(LessonSuite):
         assert np.mean(lesson.by_sd[0.2] > 1000) < 0.01 and np.mean(lesson.pooled_prior > 1000) < 0.015
         assert lesson.train["log_typical_value"].std() == approx(1.2, abs=0.05)
 
-    @claim("about $33, and probably lies between $23 and $47", "the median rises to about $36")
+    @claim("about $33, and probably lies between $23 and $47", "the median rises by about a tenth")
     def test_the_opening_basket_is_forecast(self, lesson):
         assert np.quantile(lesson.first_bill, [0.03, 0.5, 0.97]) == approx([23, 33, 47], rel=0.06)
         assert np.median(lesson.second_bill) == approx(36, abs=1.3)
+        assert np.median(lesson.second_bill) / np.median(lesson.first_bill) == approx(1.1, abs=0.05)
         assert lesson.offsets.loc[lesson.waiting["household"].item(), "pooled"] > 0.04
 
     @claim("σ's slope is negative", "One household's baskets differ more than households do")

@@ -60,6 +60,7 @@ class TestLesson10(LessonSuite):
             ("offers_worth_sending = np.sum(uplift_draws.mean(axis=1) > 0)", "costs $5"),
             ("offers_worth_sending = np.sum(uplift_draws.mean(axis=1) > 5)", "40%"),
             ("offers_worth_sending = len(best_customers(uplift_draws))", "limit"),
+            ("offers_worth_sending = np.mean(uplift_draws.mean(axis=1) > 12.5)", "a share"),
         ],
         "10.5": [
             ("safe_threshold = thresholds[programme_cost(winners).mean(axis=1) <= 2500].min()", "half"),
@@ -227,7 +228,7 @@ class TestLesson10(LessonSuite):
     @claim(
         "about $3,250 from the people whom the offer moves, and about $350 from the big spenders",
         "The plug-in rule does just as well as the posterior",
-        "Even the 500 highest deal shares do as well",
+        "Simply taking the 500 highest deal shares earns a little more",
     )
     def test_uplift_beats_spend_and_its_point_forecast_ties(self, lesson):
         (spenders, spender_draws), (point, _), (ours, our_draws) = map(

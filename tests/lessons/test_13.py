@@ -110,13 +110,18 @@ class TestLesson13(LessonSuite):
         ratios = np.exp(logs.groupby(lesson.gifts["gave_last_time"]).mean().diff().iloc[1])
         assert list(ratios) == approx([1.1, 2.6, 12], rel=0.04)
 
-    @claim("About seven in ten are worth a letter", "lie in or close to their intervals")
+    @claim(
+        "About seven in ten are worth a letter",
+        "lie in or close to their intervals",
+        "some fall just outside",
+    )
     def test_the_hurdle_forecasts_the_test_people(self, run, lesson):
         assert run.solution("13.4")["share_worth_it"] == approx(0.7, abs=0.04)
         group = pd.cut(lesson.test["reply_rate"], [0, 0.25, 0.5, 0.75, 1], labels=False).to_numpy()
         means = pd.DataFrame(lesson.simulated_gifts).groupby(group).mean()
         misses = lesson.test["gift"].groupby(group).mean() - means.mean(axis=1)
         assert (misses.abs() < 3 * means.std(axis=1)).all()
+        assert (misses.abs() > 1.88 * means.std(axis=1)).any()
 
     @claim(
         "The naive model says about 11",
