@@ -21,7 +21,7 @@ from pytest import approx
 
 from coursekit.author.run import run_cells, run_code, run_lesson
 from coursekit.lessons import code_cells, lesson_path, read_notebook
-from helpers.forecast import Forecaster, fitting, samples
+from helpers.forecast import Forecaster, fitting, samples, verdicts
 from helpers.forecast.choices import choose_likelihood, learn_terms, read_for_forecast
 from helpers.forecast.from_pymc import EditedForecaster
 from helpers.forecast.report import Report
@@ -155,6 +155,13 @@ def test_a_trend_that_the_model_lacks_fails_its_verdicts(answer, rng):
     report = answer(table, LIKELIHOOD="normal")
     assert {"coverage", "coverage over time", "total"} <= set(report.failed)
     assert str(report).startswith("Don't use this model yet.") and 'LIKELIHOOD = "auto"' in str(report)
+
+
+@pytest.mark.parametrize("misses, ending", [(0, "need be."), (15, "240 rows."), (30, "enough to fail.")])
+def test_a_pass_says_whether_the_intervals_are_too_wide_or_too_narrow(misses, ending):
+    rank = np.where(np.arange(240) < misses, 0.99, 0.5)
+    rows = pd.DataFrame({"rank": rank, "actual": rank, "lower": 0.03, "upper": 0.97})
+    assert verdicts._overall(rows, is_yes_no=False).endswith(ending)
 
 
 def test_order_lines_add_up_to_their_total(answer, rng):
@@ -347,8 +354,8 @@ def test_a_yes_or_no_gets_chances_and_a_saved_model(answer, rng, tmp_path):
 
     draws, test = report.forecaster.draws, report.table.rows.loc[report.predictions.index]
     timid = replace(report.forecaster, draws=draws | {"mean_slopes": 0.2 * draws["mean_slopes"]})
-    verdicts = judge(timid, report.table, report.fitted_rows, test, race=False).verdicts
-    assert "FAIL  calibration by predictor" in str(verdicts[1])
+    found = judge(timid, report.table, report.fitted_rows, test, race=False).verdicts
+    assert "FAIL  calibration by predictor" in str(found[1])
 
 
 @pytest.mark.parametrize("rows, likelihood", [(400, " Normal"), (ROWS, "normal"), (ROWS, "lognormal")])

@@ -1,5 +1,6 @@
 """From a table's rows to the arrays that lesson 11's model multiplies by its slopes."""
 
+import textwrap
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -122,7 +123,8 @@ class Terms:
 
     def __str__(self) -> str:
         def listed(names: list[str]) -> str:
-            return ", ".join([*names[:12], "…"] if len(names) > 13 else names) or "none"
+            text = ", ".join([*names[:12], "…"] if len(names) > 13 else names) or "none"
+            return ("\n" + 16 * " ").join(textwrap.wrap(text, 84))
 
         alone = [keys[0][1] for keys in self.bends if len(keys) == 1]
         pairs = [" × ".join(name for _, name in keys) for keys in self.bends if len(keys) == 2]

@@ -163,10 +163,13 @@ def _overall(rows: pd.DataFrame, is_yes_no: bool) -> str:
         return _yeses(rows) + " With so few of one answer, only a large fault would show." * bool(rarer < 100)
     few = " So few rows can show only a large fault." * (len(rows) < 100)
     held = rows["actual"].between(rows["lower"], rows["upper"]).mean()
-    too_wide = stats.binom.cdf(np.sum(~rows["rank"].between(0.03, 0.97)), len(rows), 0.03) < FALSE_ALARMS
-    return f"the 94% intervals hold {held:.1%} of {len(rows):,} rows.{few}" + (
-        " They are wider than they need be." * bool(too_wide)
-    )
+    text = f"the 94% intervals hold {held:.1%} of {len(rows):,} rows.{few}"
+    misses = np.sum(~rows["rank"].between(0.03, 0.97))
+    if stats.binom.cdf(misses, len(rows), 0.03) < FALSE_ALARMS:
+        return f"{text} They are wider than they need be."
+    if stats.binom.sf(misses - 1, len(rows), 0.06) < FALSE_ALARMS:
+        return f"{text} They are too narrow, though not by enough to fail."
+    return text
 
 
 def _interval_faults(rows: pd.DataFrame) -> list[tuple[float, str]]:
