@@ -62,7 +62,7 @@ def pooled_drivers(model: object, fit: object, rates: object, *, drivers: pd.Dat
     model, fit = as_model(model, "`driver_model`"), as_fit(fit, "`driver_fit`")
     deliveries, complaints = drivers["deliveries"].to_numpy(), drivers["complaints"].to_numpy()
     require(np.array_equal(observed(fit), complaints), "The likelihood should observe the `complaints`.")
-    require_healthy(fit, f"If only the ESS or R-hat is off, take more draws. {FUNNEL_REMEDY}")
+    require_healthy(fit, "For divergences, raise `target_accept`. Otherwise take more draws.")
     one_rate = complaints.sum() / deliveries.sum()
     require(
         log_likelihoods(model, fit).sum(axis=0).mean()
@@ -165,6 +165,9 @@ def stranger_chance(answer: object, interval: object = None, *, fit: DataTree) -
                 centre + households, ends
             ),
             "Those are slopes. Multiply them by the log price.": np.quantile(gains / cut, ends),
+            "Give the lower end first. The log price is negative, so it swaps the ends.": np.quantile(
+                gains, ends[::-1]
+            ),
         },
         otherwise="The chance is right. For the interval, multiply each new slope by the log price.",
         name="`sale_interval`",

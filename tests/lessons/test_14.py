@@ -61,6 +61,7 @@ class TestLesson14(LessonSuite):
             (ONE_SLOPE_FOR_ALL, "slope of their own"),
             ("sale_interval = np.quantile(new_tastes + from_sale, [0.03, 0.97])", "whole log-odds"),
             ("sale_interval = np.quantile(new_slopes, [0.03, 0.97])", "are slopes"),
+            ("sale_interval = np.quantile(new_slopes, [0.03, 0.97]) * np.log(0.8)", "lower end first"),
         ],
         "14.1": [
             ("newcomer_rate = 1 / 4", "raw rate"),

@@ -101,7 +101,7 @@ class TestLesson15(LessonSuite):
     @claim(
         "Only `usual` centres on the truth",
         "Three choices cancel a campaign that earns $1.75 a customer",
-        "25% of $55, so it would go on mailing at any cost up to about $14. A coupon really earns $3.75",
+        "25% of $55, so it would go on mailing at any cost up to about $14. A coupon really brings in $3.75",
     )
     def test_wrong_adjustments_miss_in_every_mailing(self, lesson):
         effects = pd.DataFrame(
