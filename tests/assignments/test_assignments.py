@@ -74,7 +74,7 @@ def test_priors_in_other_units_and_posterior_draws_fail(number):
 @each_assignment
 def test_absurd_prior_draws_fail_with_their_own_cause(number):
     shop, (model, prior_draws) = shop_of(number, STUDENT), answers_of(number)[1]
-    every_other = np.arange(np.shape(prior_draws)[1]) % 2
+    every_other = np.arange(np.shape(prior_draws)[-1]) % 2
     negative, huge = (np.where(every_other, prior_draws, value) for value in (-1, 1e15))
     assert shop.on_impossible_values in verdict_on(number, 1, shop, model, negative)
     assert "Wide is not harmless" in verdict_on(number, 1, shop, model, huge)
