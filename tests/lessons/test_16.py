@@ -120,7 +120,7 @@ class TestLesson16(LessonSuite):
     @claim(
         "Last year plus growth has a CRPS about a tenth lower than ours, and loses less on its orders",
         "The posterior and the plug-in rule tie on CRPS and on orders",
-        "They hold at least 95% of the months, and the plug-in rule's about 90%",
+        "Its own hold at least 95% of the months, and the plug-in rule's about 90%",
         "We lose most in 1993",
     )
     def test_the_backtest(self, lesson):
