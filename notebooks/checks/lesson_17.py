@@ -13,7 +13,7 @@ from helpers.model_checks import as_fit, as_model, observed, predictive_draws, r
 check = Checker()
 
 MARGIN, RADIO = 0.18, 1
-SMALLER_STEPS = "For divergences, raise `target_accept`. Otherwise take more draws."
+SMALLER_STEPS = "For divergences, give `pm.sample` a higher `target_accept`. Otherwise take more draws."
 
 
 def sales_at(spend: np.ndarray, draws: dict, usual: np.ndarray | float) -> np.ndarray:
@@ -120,7 +120,7 @@ def podcast_curve(model: object, fit: object, *, podcast: pd.DataFrame) -> str:
     model, fit = model_and_fit(model, fit, "podcast")
     lifts = observed(fit)
     require(np.array_equal(lifts, podcast["lift"]), "The observed data should be the four lifts.")
-    require_healthy(fit, SMALLER_STEPS)
+    require_healthy(fit, f"First check that each test's own `error` is its sd. {SMALLER_STEPS}")
     simulated, (mean, sd) = predictive_draws(model, fit), podcast_predictions(podcast)
     require(
         np.all(np.abs(simulated.std(axis=1) / sd - 1) < 0.2),

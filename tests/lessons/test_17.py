@@ -11,6 +11,12 @@ with pm.Model() as podcast_model:
     pm.Normal("lift", line, podcast["error"].to_numpy(), observed=podcast["lift"].to_numpy())
     podcast_fit = pm.sample(**SAMPLER)
 """
+UNKNOWN_NOISE = """
+with pm.Model() as podcast_model:
+    curve = response(podcast["spend"].to_numpy(), pm.Normal("r", 6, 2.5), pm.LogNormal("h", 0.4, 0.7), 1)
+    pm.Normal("lift", curve, pm.HalfNormal("sigma", 2), observed=podcast["lift"].to_numpy())
+    podcast_fit = pm.sample(**SAMPLER)
+"""
 PODCAST_BY_ITS_CEILING = """
 with pm.Model() as podcast_model:
     x, bend = podcast["spend"].to_numpy(), pm.LogNormal("k", 0, 1)
@@ -44,7 +50,11 @@ class TestLesson17(LessonSuite):
             ("joint_sd = pair.sum(axis=1).std()", "don't add up"),
             ("joint_sd = pair.std(axis=0) @ USUAL[1:] / USUAL[1:].sum()", "sd last"),
         ],
-        "17.5": [("podcast_model, podcast_fit = model, fit", "four lifts"), (STRAIGHT_PODCAST, "curve")],
+        "17.5": [
+            ("podcast_model, podcast_fit = model, fit", "four lifts"),
+            (STRAIGHT_PODCAST, "curve"),
+            (UNKNOWN_NOISE, "own `error`"),
+        ],
         "17.6": [
             ("mended_marginal = draws_of(mended_fit)['roas'][:, 0].mean()", "not the average"),
             ("mended_model, mended_fit = model, fit", "all 156"),
@@ -81,7 +91,7 @@ class TestLesson17(LessonSuite):
         assert lines.corr(earlier) > 0.3 and abs(mix.corr(earlier)) < 0.12
 
     @claim(
-        "Search's and the flyers' hold the truth, and radio's truth lies at its upper end",
+        "The intervals for search and flyers hold the truth, and radio's truth lies at its upper end",
         "about $9.50 of sales for a dollar",
         "The next dollar brings about $3 in search, and over $5 in radio",
         "The added dollars bring about $4.50 each",
@@ -133,13 +143,13 @@ class TestLesson17(LessonSuite):
         assert [posterior[name].mean().item() for name in ["roas", "half"]] == approx([6.5, 0.9], abs=0.1)
 
     @claim(
-        "The forecast misses by about 4%, where the same week last year misses by 12%",
+        "The forecast misses by about 4%, where straight lines in the same spends miss by 5%",
         "the next search dollar brings about $9, when it brings $3",
         "The marginal return comes back to about 3",
     )
     def test_the_trap_and_its_cure(self, run, lesson):
         misses = [np.abs(guess / lesson.actual - 1).mean() for guess in lesson.guesses.values()]
-        assert misses == approx([0.04, 0.12], abs=0.005)
+        assert misses == approx([0.04, 0.05], abs=0.005)
         assert lesson.coverage(lesson.forecast.T, lesson.actual) > 0.84
         assert lesson.search_marginal.mean() == approx(9, abs=0.4) and lesson.search_marginal.min() > 5.56
         assert run.solution("17.6")["mended_marginal"] == approx(3, abs=0.45)

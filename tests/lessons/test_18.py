@@ -155,15 +155,18 @@ class TestLesson18(LessonSuite):
         assert np.mean(lesson.values["lower"] == 0) > 0.95
 
     @claim(
-        "Ours is about $72 a customer, and boosting ties with us",
-        "It also gets the total right, where ours is 16% too low",
+        "Ours is about $72 a customer. Boosting ties with us, and so does the halfway rule",
+        "Boosting also gets the total right, where ours is 16% too low",
+        "Forecasting nothing at all scores as well as we do",
         "The recent rate scores about $94. The same forecast for everyone scores about $87",
     )
     def test_the_race(self, lesson):
         rmse, off = lesson.scores["RMSE"], lesson.misses.sum() / lesson.actual["spend"].sum()
         assert list(rmse[["our model", "recent rate", "same for all"]]) == approx([72, 94, 87], abs=0.6)
-        gaps = lesson.misses["boosting"] ** 2 - lesson.misses["our model"] ** 2
-        assert abs(gaps.mean()) < 1.5 * gaps.sem()
+        for rival in ["boosting", "halfway between"]:
+            gaps = lesson.misses[rival] ** 2 - lesson.misses["our model"] ** 2
+            assert abs(gaps.mean()) < 1.5 * gaps.sem()
+        assert lesson.actual["spend"].mean() == approx(lesson.scores["MAE"]["our model"], abs=0.5)
         assert list(off[["boosting", "our model"]]) == approx([0, -0.16], abs=0.02)
 
     @claim(
