@@ -21,7 +21,7 @@ class GiftShop(Shop):
         Suspect("tourists", "Draw the causes. What drives both advertising and sales (lesson 15)?", 0.14),
         Suspect(
             "advertising",
-            "The model gives it the wrong credit. Adjust for its causes, not its effects (lesson 15)." + LOGS,
+            "Is it in the model, adjusted for its causes and not its effects (lesson 15)?" + LOGS,
             0.14,
         ),
     ]
