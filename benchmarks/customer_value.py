@@ -72,6 +72,7 @@ def race_rows() -> Iterator[list[str]]:
         "past rate": [lesson.weekly_spend(everyone).to_numpy() * lesson.test_weeks],
         "recent rate": [recent],
         "same for all": [np.full(len(recent), recent.mean())],
+        "halfway between": [(recent + recent.mean()) / 2],
         "boosting": [b.fit(lesson.features(earlier), answers).predict(inputs) * stretch for b in BOOSTERS],
         "boosting, with hindsight": [cross_val_predict(b, inputs, actual, cv=folds) for b in BOOSTERS],
     }
