@@ -7,7 +7,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
@@ -97,7 +97,7 @@ def rows(lesson: SimpleNamespace, sources: list[tuple[str, str]]) -> Iterator[li
     yield ["average", "", *shown(np.exp(np.log(ratios).mean(axis=0)), np.mean(coverages, axis=0)), "", ""]
 
 
-def shown(ratios: list[float] | np.ndarray, coverages: list[float] | np.ndarray) -> list[str]:
+def shown(ratios: Sequence[float] | np.ndarray, coverages: list[float] | np.ndarray) -> list[str]:
     return [*(f"{ratio:.2f}" for ratio in ratios), ", ".join(f"{share:.0%}" for share in coverages)]
 
 
