@@ -99,7 +99,7 @@ def predictive_check(replicates: object, looks_right: object, *, shop: Shop) -> 
     )
     table = shop.table
     seen, truth = table[shop.outcome], shop.simulate(table, TRUE_DRAWS, rng)
-    spoiled = [3 * seen, seen / 3, plain_line(table, shop, table, rng)[:, 0]]
+    spoiled = [3 * seen, seen / 3, seen + seen.max(), plain_line(table, shop, table, rng)[:, 0]]
     require(
         not all(call(looks_right, truth, table.assign(**{shop.outcome: values})) for values in spoiled),
         f"`looks_right` gives the same answer whatever the table's `{shop.outcome}` is. Compare the two.",

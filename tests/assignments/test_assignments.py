@@ -129,6 +129,13 @@ def test_a_predictive_check_must_look_at_the_table():
     assert "whatever the table" in reply
 
 
+def test_a_check_of_the_smallest_amount_counts_as_looking_at_the_table():
+    shop = shop_of(1, "Student 19")  # three times its smallest amount is still plausible
+    _, looks_right = answers_of(1, solution_names(1).index("a1_lognormal"))[3]
+    replicates = shop.simulate(shop.table, 400, np.random.default_rng(0))
+    assert verdict_on(1, 3, shop, replicates, looks_right).startswith("correct")
+
+
 @pytest.mark.parametrize("number", [2, 3])
 def test_a_new_group_must_be_less_certain_than_a_known_one(number):
     shop, (forecast,) = shop_of(number, STUDENT), answers_of(number)[4]
