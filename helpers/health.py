@@ -20,7 +20,7 @@ class Health:
     @property
     def problems(self) -> list[str]:
         passed = {
-            f"R-hat is {self.r_hat:.3f}, and should be at most {HIGHEST_R_HAT}": self.r_hat <= HIGHEST_R_HAT,
+            f"R-hat is {self.r_hat:.4f}, and should be at most {HIGHEST_R_HAT}": self.r_hat <= HIGHEST_R_HAT,
             f"ESS is {self.ess:,.0f}, and should be at least {LOWEST_ESS}": self.ess >= LOWEST_ESS,
             f"divergences number {self.divergences:,}, and there should be none": self.divergences == 0,
         }
