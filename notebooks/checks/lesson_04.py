@@ -90,15 +90,17 @@ def two_intervals(planner: object, buyer: object, *, draws: pd.DataFrame) -> str
         low, high = array(answer, (2,), name)
         require(low <= high, f"Put the lower end of {name} first.")
         require(high < 1000, f"{name} is far too large. The spend and the sales are both in thousands.")
+    unpaired = stats.norm.ppf(TAILS, mu.mean(), unpaired_sd(1.5, draws))
+    require(  # shuffled draws have more Monte Carlo error than the right answer is allowed
+        not np.allclose(numbers(planner), unpaired, rtol=0, atol=0.12),
+        "`planner_interval` comes from unpaired draws. Keep each intercept with its own slope.",
+    )
     is_rounded = np.allclose(numbers(planner), numbers(planner).round(1), rtol=0)
     expect(
         planner,
         of_the_mean,
         within=0.06 if is_rounded else 0.04,
         mistakes={
-            "`planner_interval` comes from unpaired draws. Keep each intercept with its own slope.": (
-                stats.norm.ppf(TAILS, mu.mean(), unpaired_sd(1.5, draws))
-            ),
             "`planner_interval` is for a spend of $1,000. Make new draws of μ at this spend.": (
                 np.quantile(mu_at(1.0, draws), TAILS)
             ),
