@@ -64,7 +64,9 @@ def recorded(cell: NotebookNode, key: str) -> list[float]:
 
 def read(cell: NotebookNode, outputs: Sequence[NotebookNode]) -> Reading:
     pieces = NUMBER.split(shown_text(cell, outputs))
-    return Reading(tuple("".join(piece.split()) for piece in pieces[::2]), tuple(pieces[1::2]))
+    # A sick fit has 2 divergences under one seed and 300 under the next, so only its verdict can be held.
+    numbers = [] if "sick-fit" in tags(cell) else pieces[1::2]
+    return Reading(tuple("".join(piece.split()) for piece in pieces[::2]), tuple(numbers))
 
 
 def value(number: str) -> Decimal:

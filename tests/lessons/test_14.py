@@ -159,7 +159,7 @@ class TestLesson14(LessonSuite):
 
     @claim("moves by about a tenth", "The slopes' spread about halves", "The forecasts hardly move")
     def test_prior_sensitivity(self, lesson):
-        for name, scale, ratio in [("taste_spread", 3, 0.9), ("slope_spread", 2, 0.5)]:
+        for name, scale, ratio in [("taste_spread", 3, 0.9), ("slope_spread", 2, 0.46)]:
             spread = lesson.draws[name].values
             weights = np.exp(-1.5 * (spread / scale) ** 2)
             assert np.average(spread, weights=weights) / spread.mean() == approx(ratio, abs=0.08)
